@@ -68,9 +68,9 @@ PROFESSIONAL = {
         pro((None, "J1100"), (None, "70450")),
         [DRUG, OTHER],
     ),
-    "colonoscopy is not outpatient surgery": (
+    "colonoscopy is outpatient surgery": (
         pro(("22", "29881"), ("22", "45378")),
-        [labels("outpatient", "outpatient surgery"), CLINIC],
+        [labels("outpatient", "outpatient surgery"), outpatient("outpatient surgery")],
     ),
     "lab beats the hospital setting": (pro(("21", "80053")), [LAB]),
     "a drug beats telehealth": (pro(("02", "J1100")), [DRUG]),

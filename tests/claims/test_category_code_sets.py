@@ -30,8 +30,8 @@ def ccs(code, category, release, first=None, last=None):
     }
 
 
-SURGICAL = ["1", "10", "17", "100", "176", "229", "244"]
-NOT_SURGICAL = ["2", "9", "18", "76", "99", "177"]
+SURGICAL = ["1", "2", "9", "10", "18", "76", "077", "99", "100", "176", "229", "244"]
+NOT_SURGICAL = ["0", "177", "1000", "1X"]
 OWN_TABLES = USUAL_SETS | {
     "ccs_services_procedures": [
         ccs("Z0001", "233", 2021),
@@ -86,7 +86,7 @@ def test_ccs_is_looked_up_by_date_and_never_doubles_a_line(built, expected):
     | {name: (service(f"Y{name:0>4}", "3/5"), CLINIC) for name in NOT_SURGICAL},
     code_sets=OWN_TABLES,
 )
-def test_surgical_ccs_categories_are_a_range_of_text(built, expected):
+def test_surgical_ccs_categories_are_a_range_of_numbers(built, expected):
     assert by_line(built, "service_category_2") == [expected]
 
 
@@ -193,3 +193,27 @@ def outpatient_bill(system, drg):
 )
 def test_a_drg_marks_a_claim_inpatient_unless_it_is_known_to_be_wrong(built, expected):
     assert by_line(built, "drg_code, service_category_3") == [expected]
+
+
+DRG_KINDS = {
+    "246": ("Surgical", "surgical"),
+    "247": ("SURG", "surgical"),
+    "248": ("p", "surgical"),
+    "291": ("Medical", "medical"),
+    "998": (None, "acute inpatient - other"),
+}
+
+
+@cases(
+    {
+        str(kind): ([inpatient("C", "3/5", "3/7", drg=drg)], category)
+        for drg, (kind, category) in DRG_KINDS.items()
+    },
+    code_sets={
+        "ms_drg": [
+            {"ms_drg_code": drg, "medical_surgical": kind} for drg, (kind, _) in DRG_KINDS.items()
+        ]
+    },
+)
+def test_a_drgs_kind_may_be_spelled_out_in_any_case(built, expected):
+    assert by_line(built, "service_category_3") == [expected]

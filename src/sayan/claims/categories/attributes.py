@@ -64,7 +64,7 @@ def _services(context: Context) -> Model:
         with used as (select distinct hcpcs_code from work.claim_line),
         ranges as ({range_rows()})
         select used.hcpcs_code, {matches("used.hcpcs_code", "[0-9]+")} as is_digits,
-            imaging.stands_for as modality, services.stands_for as ccs_by_range
+            imaging.stands_for as modality, cast(services.stands_for as integer) as ccs_by_range
         from used
         left join {imaging} as imaging on imaging.hcpcs_code = used.hcpcs_code
         left join {from_ranges("service")} as services on services.hcpcs_code = used.hcpcs_code""",
@@ -80,7 +80,10 @@ def _ccs_periods() -> Model:
         newest as (
             select max(release_year) as release_year from terminology.ccs_services_procedures
         )
-        select used.hcpcs_code, used.start_date, ccs.ccs_category
+        select used.hcpcs_code, used.start_date, ccs.ccs_category,
+            case when {matches("ccs.ccs_category", "[0-9]{1,9}")}
+                then cast(ccs.ccs_category as integer)
+            end as ccs_number
         from used
         join terminology.ccs_services_procedures as ccs on ccs.hcpcs_code = used.hcpcs_code
         cross join newest
@@ -129,7 +132,7 @@ def _institutional_claims(context: Context) -> Model:
 
 def _attributes(context: Context) -> Model:
     if context.terminology["ccs_services_procedures"].present:
-        ccs = listed_ccs = "ccs.ccs_category"
+        ccs, listed_ccs = "ccs.ccs_number", "ccs.ccs_category"
         join_ccs = f"left join work.ccs_day as ccs on {same('ccs', 'line', _SERVICE_DAY)}"
     else:
         # The table gives an undated line no category, so neither do the ranges.
@@ -147,7 +150,7 @@ def _attributes(context: Context) -> Model:
             line.revenue_center_code as rev, substring(line.revenue_center_code, 1, 3) as rev3,
             substring(line.bill_type_code, 1, 2) as bill2,
             line.drg_code as drg, ms_drg.mdc_code as mdc,
-            coalesce(ms_drg.medical_surgical, apr_drg.medical_surgical) as medical_surgical,
+            upper(coalesce(ms_drg.medical_surgical, apr_drg.medical_surgical)) as medical_surgical,
             claim.inpatient, not claim.inpatient as outpatient,
             case when facility.listed then facility.primary_taxonomy_code
                 when line.facility_npi is not null then claim.taxonomy_by_revenue

@@ -73,11 +73,10 @@ _AMBULANCE = "hcpcs between 'A0425' and 'A0436'"
 _URGENT_CARE = "hcpcs in ('S9088', '99051', 'S9083')"
 _EMERGENCY = f"hcpcs in {_codes('99281 99282 99283 99284 99285 G0380 G0381 G0382 G0383 G0384')}"
 _HOSPICE = "hcpcs in ('Q5001', 'Q5002', 'Q5003', 'Q5009')"
-_LAB = "ccs in ('233', '234', '235')"
-_DIALYSIS = "ccs in ('57', '58', '91')"
-_THERAPY = "ccs in ('212', '213', '215')"
-# Compared as text, as Tuva does: 1, 10 to 17 and 100 to 176, but not 2 to 9 or 18 to 99.
-_SURGERY = "(ccs between '1' and '176' or ccs in ('229', '230', '231', '232', '244'))"
+_LAB = "ccs in (233, 234, 235)"
+_DIALYSIS = "ccs in (57, 58, 91)"
+_THERAPY = "ccs in (212, 213, 215)"
+_SURGERY = "(ccs between 1 and 176 or ccs in (229, 230, 231, 232, 244))"
 _CLINIC = f"pos in {_codes('15 17 19 22 49 50 60 71 72')}"
 _SUBSTANCE_USE_FACILITY = "taxonomy in ('324500000X', '261QR0405X', '101YA0400X')"
 _PSYCHIATRIC_FACILITY = "taxonomy in ('283Q00000X', '273R00000X')"
@@ -109,14 +108,14 @@ def _office_radiology(priority: int, kind: str) -> Category:
 # fmt: off
 CATEGORIES = (
     Category(1, "outpatient", "pharmacy",
-             line=f"outpatient and ({_PHARMACY_REVENUE} or ccs = '240')",
-             professional="ccs = '240' and (pos <> '11' or pos is null)"),
+             line=f"outpatient and ({_PHARMACY_REVENUE} or ccs = 240)",
+             professional="ccs = 240 and (pos <> '11' or pos is null)"),
     Category(2, "outpatient", "observation",
              line=f"rev = '0762' or {_OBSERVATION}",
              professional=_OBSERVATION),
     Category(3, "ancillary", "durable medical equipment",
-             line="outpatient and ccs = '243'",
-             professional="ccs = '243'"),
+             line="outpatient and ccs = 243",
+             professional="ccs = 243"),
     Category(4, "ancillary", "ambulance",
              line=f"outpatient and ({_AMBULANCE} or rev = '0540')",
              professional=f"{_AMBULANCE} or pos in ('41', '42')"),
@@ -155,15 +154,15 @@ CATEGORIES = (
     Category(16, "inpatient", "inpatient long term acute care",
              claim="inpatient and taxonomy = '282E00000X'"),
     Category(17, "inpatient", "skilled nursing",
-             professional="pos in ('31', '32') and (ccs <> '243' or ccs is null)"),
+             professional="pos in ('31', '32') and (ccs <> 243 or ccs is null)"),
     Category(18, "inpatient", "skilled nursing", "inpatient part A",
              claim="bill2 = '21'"),
     Category(19, "inpatient", "skilled nursing", "inpatient part B",
              claim="bill2 = '22'"),
     Category(20, "inpatient", "acute inpatient", "medical",
-             claim="inpatient and medical_surgical = 'M'"),
+             claim="inpatient and medical_surgical in ('M', 'MED', 'MEDICAL')"),
     Category(21, "inpatient", "acute inpatient", "surgical",
-             claim="inpatient and medical_surgical in ('P', 'surgical')"),
+             claim="inpatient and medical_surgical in ('P', 'SURG', 'SURGICAL')"),
     Category(22, "outpatient", "urgent care",
              claim=f"(rev = '0456' and bill2 in ('13', '71', '73')) or {_URGENT_CARE}",
              professional=f"pos = '20' or {_URGENT_CARE}"),
@@ -179,12 +178,12 @@ CATEGORIES = (
     _outpatient_radiology(28, "pet"),
     _office_radiology(29, "general"),
     Category(30, "office-based", "pharmacy",
-             professional="pos = '11' and ccs = '240'"),
+             professional="pos = '11' and ccs = 240"),
     _office_radiology(31, "ct"),
     _office_radiology(32, "mri"),
     _office_radiology(33, "pet"),
     Category(34, "office-based", "office-based visit",
-             professional="pos = '11' and ccs = '227'"),
+             professional="pos = '11' and ccs = 227"),
     Category(35, "office-based", "telehealth visit",
              professional="pos in ('02', '10')"),
     Category(36, "office-based", "office-based surgery",
@@ -227,7 +226,7 @@ CATEGORIES = (
              professional="pos in ('57', '58')"),
     Category(49, "outpatient", "outpatient hospital or clinic",
              claim=f"outpatient and (bill2 in {_codes('13 43 44 71 72 73 74 75 76 77 79')}"
-                   " or ccs = '227')",
+                   " or ccs = 227)",
              professional=_CLINIC),
     Category(50, "other", "other"),
 )
