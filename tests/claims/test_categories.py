@@ -70,7 +70,7 @@ PROFESSIONAL = {
     ),
     "colonoscopy is outpatient surgery": (
         pro(("22", "29881"), ("22", "45378")),
-        [labels("outpatient", "outpatient surgery"), outpatient("outpatient surgery")],
+        [labels("outpatient", "outpatient surgery")] * 2,
     ),
     "lab beats the hospital setting": (pro(("21", "80053")), [LAB]),
     "a drug beats telehealth": (pro(("02", "J1100")), [DRUG]),
