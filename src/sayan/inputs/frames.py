@@ -5,6 +5,8 @@ Types are judged as they are, except where a library gave its user no choice.
 
 import sys
 from collections.abc import Mapping
+from decimal import Decimal
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +74,9 @@ def _register(db: DuckDBPyConnection, frame: Any, contract: Table, scratch: Path
         names = checked(frame.columns)
         # By default, a column of objects is typed by a sample of its values.
         db.execute(f"set pandas_analyze_sample = {max(len(frame), 1)}")
-        db.register(_VIEW, _plain_pandas(frame.set_axis(names, axis="columns")))
+        plain = _plain_pandas(frame.set_axis(names, axis="columns"))
+        db.register(_VIEW, plain)
+        _refuse_rounded_objects(db, plain, contract)
     elif _is(frame, "polars", "DataFrame", "LazyFrame"):
         names = checked(frame.collect_schema().names())
         # DuckDB would need pyarrow to read it in place.
@@ -105,6 +109,22 @@ def _plain_pandas(frame: Any) -> Any:
     return sys.modules["pandas"].DataFrame(columns, copy=False)
 
 
+def _refuse_rounded_objects(db: DuckDBPyConnection, frame: Any, contract: Table) -> None:
+    """DuckDB rounds a column of Python's numbers to whichever one type comes nearest."""
+    for name, kind in local.describe(db, f"from {_VIEW}").items():
+        may_round = kind in _FLOATS or kind.startswith("DECIMAL(38,")
+        if not may_round or frame[name].dtype.name != "object":
+            continue
+        read = db.execute(f"select {identifier(name)} from {_VIEW}").fetchall()
+        for row, (given, (value,)) in enumerate(zip(frame[name], read, strict=True), 1):
+            is_exact = isinstance(given, Integral | Decimal) and not isinstance(given, bool)
+            if is_exact and (value is None or Decimal(str(value)) != Decimal(str(given))):
+                raise InputError(
+                    f"{contract.name}, row {row}, column {name}: would be rounded, as no one type "
+                    "holds all the column's numbers. Make them all Decimals of one scale, or text."
+                )
+
+
 def _typed(db: DuckDBPyConnection, names: list[str], contract: Table) -> str:
     source = f"{_VIEW} as supplied({', '.join(map(identifier, names))})"
     types = local.describe(db, f"from {source}")
@@ -125,6 +145,9 @@ def _typed(db: DuckDBPyConnection, names: list[str], contract: Table) -> str:
         if is_allowed and (name in contract.types or types[name] == UNTYPED):
             kept = "null" if lossless[name] == "false" else value
             value = f"cast({kept} as {contract.types.get(name, Type.STRING).sql})"
+        elif types[name] in ("HUGEINT", "UHUGEINT"):
+            # Parquet has no such type, and DuckDB would write a double.
+            value = f"cast({value} as decimal(38,0))"
         columns.append(f"{value} as {identifier(name)}")
     return f"select {', '.join(columns)} from {source}"
 

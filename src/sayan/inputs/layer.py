@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from sayan.contract import Table, Type
@@ -9,9 +10,11 @@ from sayan.engines import Engine
 from sayan.engines.base import UNTYPED
 from sayan.errors import InputError, QueryError
 from sayan.inputs.files import FILE_COLUMN, read_files
-from sayan.inputs.store import InputTable, borrow, stored_input, stored_name
+from sayan.inputs.store import InputTable, borrow, has_row, stored_input, stored_name
+from sayan.inputs.totals import refuse_huge_totals
 from sayan.sql.model import Model, view
 from sayan.sql.quoting import identifier, literal
+from sayan.sql.widening import Side, common_type_or_text, widened
 
 
 @dataclass(frozen=True)
@@ -63,17 +66,44 @@ class Destination:
         own, theirs = (self.engine.columns(side, as_written=True) for side in sides)
         known = {*map(str.lower, own), *self.contract.types}
         types = own | {name: kind for name, kind in theirs.items() if name.lower() not in known}
+        types |= self._common_types(rows, own, lent, theirs)
 
         def select(side: str, has: Mapping[str, str]) -> str:
-            present = set(map(str.lower, has))
-            values = (
-                f"{identifier(n) if n.lower() in present else f'cast(null as {kind})'}"
-                f" as {identifier(n)}"
-                for n, kind in types.items()
-            )
+            held = {name.lower(): kind for name, kind in has.items()}
+            values = []
+            for name, kind in types.items():
+                value = f"cast(null as {kind})"
+                if name.lower() in held:
+                    value = widened(identifier(name), held[name.lower()], kind)
+                values.append(f"{value} as {identifier(name)}")
             return f"select {', '.join(values)} from ({side}) as side"
 
         return f"{select(sides[0], own)} union all {select(sides[1], theirs)}"
+
+    def _common_types(
+        self, rows: str, own: Mapping[str, str], lent: str, theirs: Mapping[str, str]
+    ) -> dict[str, str]:
+        """For the columns that a user's query and the files type differently."""
+        in_files = {name.lower(): kind for name, kind in theirs.items()}
+        differing = [name for name, kind in own.items() if in_files.get(name.lower(), kind) != kind]
+        if not differing:
+            return {}
+        copy = f"work.modelled__{self.contract.name}"
+        listed = ", ".join(map(identifier, differing))
+        self.engine.load_as_written(copy, f"select {listed} from ({rows}) as side")
+
+        def side(relation: str, name: str, kind: str) -> Side:
+            query = f"select * from {relation}"
+            return Side(identifier(name), kind, partial(has_row, self.engine, query))
+
+        common = {
+            name: common_type_or_text(
+                [side(copy, name, own[name]), side(lent, name, in_files[name.lower()])]
+            )
+            for name in differing
+        }
+        self.engine.drop(copy)
+        return common
 
     def load_nothing(self) -> InputTable:
         """An enabled table that was not supplied counts as empty."""
@@ -87,7 +117,9 @@ class Destination:
         return stored_name(self.contract.name, self.load)
 
     def _stored(self) -> InputTable:
-        return stored_input(self.engine, self.contract, self.load)
+        table = stored_input(self.engine, self.contract, self.load)
+        refuse_huge_totals(self.engine, table)
+        return table
 
     def _columns(self, supplied: Mapping[str, str]) -> tuple[str, tuple[str, ...]]:
         """A select list, and the contract columns that it fills with nulls.

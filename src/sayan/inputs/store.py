@@ -122,6 +122,10 @@ def loans_of(engine: Engine, contract: Table, load: int) -> list[Loan]:
     return engine.read(LOANS, f"run_id = {load} and input_table_name = '{contract.name}'")
 
 
+def has_row(engine: Engine, query: str, condition: str) -> bool:
+    return bool(engine.rows(f"select 1 from ({query}) as supplied where {condition} limit 1"))
+
+
 def _listed(columns: Collection[str]) -> str:
     return ", ".join([*map(identifier, columns), FILE_COLUMN])
 

@@ -9,12 +9,11 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 
-from sayan.contract import INPUT_TABLES, Table, Type
+from sayan.contract import INPUT_TABLES, Table
 from sayan.contract.extensions import Extension
-from sayan.contract.families import Family, family_of
 from sayan.engines import Engine
 from sayan.inputs.files import FILE_COLUMN
-from sayan.inputs.store import LOANS, InputTable, Loan, own_rows, row_apart, stored_name
+from sayan.inputs.store import LOANS, InputTable, Loan, has_row, own_rows, row_apart, stored_name
 from sayan.normalize.casting import cast
 from sayan.normalize.rows import promoted
 from sayan.quality.checked import checked_value
@@ -23,6 +22,7 @@ from sayan.sql.expressions import among, union_all
 from sayan.sql.model import ROW, Model, view
 from sayan.sql.quoting import identifier
 from sayan.sql.records import RecordTable
+from sayan.sql.widening import Side, common_type_or_text, widened
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,15 @@ SNAPSHOTS = RecordTable("sayan_store.snapshot", "a promoted input of a source", 
 class Part:
     """The rows of one stored input table that are promoted."""
 
+    engine: Engine
     table: InputTable
     condition: str | None
     """None for a table that is empty, and so gives only its columns."""
+
+    def has_row(self, condition: str) -> bool:
+        if self.condition is None:
+            return False
+        return has_row(self.engine, self.table.rows, f"({self.condition}) and {condition}")
 
 
 class Snapshots:
@@ -111,7 +117,7 @@ class Snapshots:
         for load, (name, contract) in product(loads, INPUT_TABLES.items()):
             supplied = held_in.get((load, name), [])
             if not supplied and self.engine.find(stored_name(name, load)):
-                parts[name].append(Part(own_rows(self.engine, contract, load), None))
+                parts[name].append(Part(self.engine, own_rows(self.engine, contract, load), None))
             lying_in: dict[int, list[str | None]] = {}
             for source in supplied:
                 lying_in.setdefault(lenders.get((load, name, source), load), []).append(source)
@@ -119,7 +125,8 @@ class Snapshots:
                 if wanted := [source for source in sources if current.get(source) == load]:
                     is_whole = stored == load and wanted == sources
                     condition = "true" if is_whole else among("data_source", wanted)
-                    parts[name].append(Part(own_rows(self.engine, contract, stored), condition))
+                    table = own_rows(self.engine, contract, stored)
+                    parts[name].append(Part(self.engine, table, condition))
         return parts
 
     def trim(self, latest_load: int) -> None:
@@ -176,21 +183,22 @@ class Snapshots:
 
 
 def merged_columns(parts: Collection[Part]) -> dict[str, str]:
-    """The columns of all the parts, spelt and typed as in the newest that has them.
+    """The columns of all the parts, spelt as in the newest that has them.
 
-    A column whose type has changed in kind becomes text, which holds both.
+    Contract columns are cast part by part, and need no common type. For the others, text is the
+    last resort: to refuse would let one source stop the rest.
     """
-    merged: dict[str, tuple[str, str]] = {}
+    spelling: dict[str, str] = {}
+    sides: dict[str, list[Side]] = {}
     for part in parts:
         for name, kind in part.table.columns.items():
-            spelling, first = merged.setdefault(name.lower(), (name, kind))
-            families = {family_of(first), family_of(kind)}
-            comparable = families <= {Family.INTEGER, Family.NUMERIC} or (
-                len(families) == 1 and Family.NONE not in families
-            )
-            if first != kind and not comparable:
-                merged[name.lower()] = spelling, Type.STRING.sql
-    return dict(merged.values())
+            first = spelling.setdefault(name.lower(), name)
+            sides.setdefault(first, []).append(Side(identifier(name), kind, part.has_row))
+    standard = {name for part in parts for name in part.table.contract.types}
+    return {
+        name: found[0].type if name in standard else common_type_or_text(found)
+        for name, found in sides.items()
+    }
 
 
 def promoted_views(
@@ -217,9 +225,9 @@ def _select(contract: Table, part: Part, place: int, extensions: Collection[Exte
     spelt = {name.lower(): name for name in supplied}
     for extension in extensions:
         own = spelt.get(extension.name.lower())
-        value = identifier(own) if own else f"cast(null as {extension.type})"
-        if extension.type == Type.STRING.sql:
-            value = f"cast({value} as varchar)"
+        value = f"cast(null as {extension.type})"
+        if own:
+            value = widened(identifier(own), supplied[own], extension.type)
         columns.append(f"{value} as {identifier(extension.name)}")
     return f"""
         select {", ".join(columns)}, {FILE_COLUMN}, {row_apart(place)}

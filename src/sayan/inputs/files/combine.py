@@ -9,8 +9,8 @@ from sayan.errors import InputError
 from sayan.inputs.files.names import contract_spelling
 from sayan.inputs.files.part import FILE_COLUMN, Context, Part, Scan, Selected
 from sayan.sql.quoting import identifier, literal
+from sayan.sql.widening import Side, common_type, deciding, widened
 
-_NUMBERS = ("INT", "DECIMAL", "FLOAT", "DOUBLE")
 _NULL_PARTITIONS = ("", "NULL", "__HIVE_DEFAULT_PARTITION__")
 
 
@@ -24,22 +24,23 @@ def combine(
         _refuse_partial_columns(parts, [name for name in names if name in context.contract.types])
     types = {name: _common_type(name, parts, context) for name in names}
 
-    groups: dict[tuple[str, Scan, str], list[Part]] = {}
+    # One scan reads all its files in the first one's types, so files must agree on those too.
+    groups: dict[tuple[str, Scan, str, frozenset[Selected]], list[Part]] = {}
     for part in parts:
         selected = ", ".join(_select(part, name, type_name) for name, type_name in types.items())
-        groups.setdefault((selected, part.scan, part.where), []).append(part)
+        alike = selected, part.scan, part.where, frozenset(part.columns.values())
+        groups.setdefault(alike, []).append(part)
     query = "\nunion all\n".join(
         f"select {selected}, parse_filename({FILE_COLUMN}, false, 'system') as {FILE_COLUMN} "
         f"from {scan.over([part.data for part in group])} as file_rows where {where}"
-        for (selected, scan, where), group in groups.items()
+        for (selected, scan, where, _), group in groups.items()
     )
     return query, types
 
 
 def _select(part: Part, name: str, type_name: str) -> str:
     column = part.columns.get(name, Selected("null", ""))
-    sql = column.sql if column.type == type_name else f"cast({column.sql} as {type_name})"
-    return f"{sql} as {identifier(name)}"
+    return f"{widened(column.sql, column.type, type_name)} as {identifier(name)}"
 
 
 def _with_folder_columns(part: Part, contract: Table | None) -> Part:
@@ -76,27 +77,21 @@ def _refuse_partial_columns(parts: Sequence[Part], names: Sequence[str]) -> None
 
 
 def _common_type(name: str, parts: Sequence[Part], context: Context) -> str:
-    having = [part for part in parts if name in part.columns]
-    if len({part.columns[name].type for part in having}) > 1:
-        # Writers give an empty column whatever type they like.
-        having = [part for part in having if _has_values(part, name, context)] or having[:1]
-    files = {part.columns[name].type: part.file for part in having}
-    if len(files) == 1:
-        return next(iter(files))
-    if len(set(map(_family, files))) > 1:
-        found = " but ".join(f"{type_name} in {file}" for type_name, file in files.items())
-        raise InputError(f"Column {name} is {found}. Export it with one type in all the files.")
-    union = " union all ".join(f"select cast(null as {type_name})" for type_name in files)
-    return str(context.connection.execute(f"describe {union}").fetchall()[0][1])
+    files = {_side(part, name, context): part.file for part in parts if name in part.columns}
+    sides = deciding(list(files))
+    if common := common_type(sides):
+        return common
+    examples = {side.type: files[side] for side in sides}
+    found = " but ".join(f"{type_name} in {file}" for type_name, file in examples.items())
+    raise InputError(
+        f"Column {name} is {found}, and no one type holds all its values unchanged. "
+        "Export it with one type in all the files."
+    )
 
 
-def _has_values(part: Part, name: str, context: Context) -> bool:
-    query = f"select 1 from {part.source} and {part.columns[name].sql} is not null limit 1"
-    return bool(context.connection.execute(query).fetchall())
+def _side(part: Part, name: str, context: Context) -> Side:
+    def has_row(condition: str) -> bool:
+        query = f"select 1 from {part.source} and {condition} limit 1"
+        return bool(context.connection.execute(query).fetchall())
 
-
-def _family(type_name: str) -> str:
-    """Types of one family widen to each other without changing meaning."""
-    if type_name.split("(")[0].endswith((*_NUMBERS, "INTEGER")):
-        return "number"
-    return "time" if type_name == "DATE" or type_name.split("_")[0] == "TIMESTAMP" else type_name
+    return Side(f"({part.columns[name].sql})", part.columns[name].type, has_row)

@@ -4,8 +4,12 @@ import re
 from collections.abc import Sequence
 
 from sayan.contract.table import Type
+from sayan.errors import InputError
 from sayan.inputs.files.text.values import VALUE, Values, has_shape
 from sayan.sql.quoting import literal, literals
+
+# Two fewer than the stored type has, which leaves room to add up tables and sources.
+MAX_WHOLE_DIGITS = 20
 
 _CURRENCY = "$€£"
 _GAPS = " \u00a0\u202f'\u2019"
@@ -48,12 +52,24 @@ def number_casts(columns: Sequence[Values]) -> dict[str, str]:
                 "could hold a decimal mark or a thousands mark, as the file has both decimal "
                 "points and decimal commas. Write all numbers like 1234.50.",
             )
-        column.refuse_any(
-            f"{VALUE} is not null and try({_cast(column, VALUE, mark)}) is null",
-            f"does not fit the column's type, {column.type.sql}. Correct the value.",
-        )
+        _refuse_too_large(column, mark)
         casts[column.field] = _cast(column, column.text, mark)
     return casts
+
+
+def _refuse_too_large(column: Values, mark: str) -> None:
+    """The value is not shown: so long a number may be an id from another column."""
+    is_integer = column.type is Type.INTEGER
+    number = f"try({_cast(column, VALUE, mark)})"
+    fits = f"{number} is not null" if is_integer else f"abs({number}) < {10**MAX_WHOLE_DIGITS}"
+    too_large = f"{VALUE} is not null and not coalesce({fits}, false)"
+    if column.holds(too_large)[0]:
+        row, _ = column.first_row(too_large)
+        room = "2,147,483,647" if is_integer else f"{MAX_WHOLE_DIGITS} digits before the point"
+        raise InputError(
+            f"{column.cells.file}, row {row}, column {column.name}: the number does not fit the "
+            f"column, which holds up to {room}. Correct the value."
+        )
 
 
 def _marks(shape: str) -> list[str]:
