@@ -1,16 +1,19 @@
 """What a workbook's XML shows, and the library that reads its cells would pass over in silence."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
+from xml.parsers.expat import ExpatError
 from zipfile import ZipFile
 
 from sayan.errors import InputError
 from sayan.inputs.files import limits
 from sayan.inputs.files.archive import open_zip
+from sayan.inputs.files.workbook_extent import check_extents
 
 SAVE_AS_CSV = "Open it in a spreadsheet, and save the sheet as CSV."
 
-_EXTENT = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"')
+_SHEET = re.compile(rb"<(?:[\w.-]+:)?worksheet[\s>]")
 _FORMAT = re.compile(rb"<numFmt [^>]*>")
 _PADDING = re.compile(rb'formatCode="(00[0\\ -]*)(;[^"]*)?"')
 # A formula that gives empty text has an empty value too, but is marked as text.
@@ -26,11 +29,20 @@ def check_workbook(file: Path) -> None:
                 f"{file}: unpacks to more than {limits.MAX_WORKBOOK_BYTES:,} bytes, the limit "
                 f"for a workbook. {SAVE_AS_CSV}"
             )
-        for name in archive.namelist():
-            if name == "xl/styles.xml":
-                _refuse_padding(file, archive, name)
-            elif re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                _check_sheet(file, archive.read(name))
+        if "xl/styles.xml" in archive.namelist():
+            _refuse_padding(file, archive, "xl/styles.xml")
+        try:
+            check_extents(file, _sheets(archive))
+        except (ExpatError, ValueError):
+            raise InputError(f"{file}: is not a whole .xlsx workbook. {SAVE_AS_CSV}") from None
+        for xml in _sheets(archive):
+            _refuse_uncalculated(file, xml)
+
+
+def _sheets(archive: ZipFile) -> Iterator[bytes]:
+    """Found by their content, since a writer may store a sheet under any name."""
+    parts = (archive.read(entry) for entry in archive.infolist())
+    return (part for part in parts if _SHEET.search(part, endpos=10_000))
 
 
 def _refuse_padding(file: Path, archive: ZipFile, name: str) -> None:
@@ -45,16 +57,7 @@ def _refuse_padding(file: Path, archive: ZipFile, name: str) -> None:
             )
 
 
-def _check_sheet(file: Path, xml: bytes) -> None:
-    # The library holds the whole rectangle in memory, however few of its cells are filled.
-    if extent := _EXTENT.search(xml, endpos=10_000):
-        width = sum(26**place * (letter - 64) for place, letter in enumerate(extent[1][::-1]))
-        if width * int(extent[2]) > limits.MAX_SHEET_CELLS:
-            raise InputError(
-                f"{file}: a sheet reaches to cell {(extent[1] + extent[2]).decode()}, beyond the "
-                f"limit of {limits.MAX_SHEET_CELLS:,} cells. Delete the rows and columns past "
-                "the table, or save the sheet as CSV."
-            )
+def _refuse_uncalculated(file: Path, xml: bytes) -> None:
     if b"<f" in xml and (formula := _NOT_CALCULATED.search(xml)):
         raise InputError(
             f"{file}, cell {formula[1].decode()}: has a formula that was never calculated. "
