@@ -124,7 +124,7 @@ def second_line(change):
         ("1", second_line(lambda x: x[:148] + "7" + x[149:]), "line 2: CLM_ADJSMT_TYPE_CD is not"),
         ("1", lambda text: text.replace(CLAIM, " " * 13), "line 1: CUR_CLM_UNIQ_ID is blank"),
         ("1", lambda text: text.replace(" ", "\1", 1), "line 1: the record is short"),
-        ("1", lambda text: text.replace("\n", "") * 5000, "cannot be read as lines of text"),
+        ("1", lambda text: text.replace("\n", "") * 5000, "line 1: is longer than the limit"),
     ],
 )
 def test_a_damaged_delivery_is_refused_without_an_identifier(tmp_path, number, damage, message):

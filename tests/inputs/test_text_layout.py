@@ -84,7 +84,7 @@ def test_records_that_resemble_faults(read):
         ("A,x\nB,y\n", "no header row"),
         ("A,x,1\nclaim_id,note,paid\nz,y,2\n", "row 1: looks like a record"),
         ("claim_id,note\nA,x\0y\n", "NUL bytes"),
-        ("claim_id,Claim ID\n", "columns 1 (claim_id) and 2 (Claim ID)"),
+        ("claim_id,Claim ID\n", "columns 1 and 2 count as the same name, claim_id"),
         ("claim_id,_Sayan_file\n", "reserved"),
         ("claim_id,note\nA,x\n\nB\n", "row 4: has fewer fields"),
         ("Title\nclaim_id,note\nA,x\nB,y,z\n", "row 4: has more fields"),

@@ -10,9 +10,6 @@ ACCENTED = "-- the clinic's names\r\nselect 'Zoë\r\nMüller' as v from core.pat
 ENCODED = {
     "plain": ACCENTED.encode(),
     "bom": codecs.BOM_UTF8 + ACCENTED.encode(),
-    "utf16": ACCENTED.encode("utf-16"),
-    "utf16_be": codecs.BOM_UTF16_BE + ACCENTED.encode("utf-16-be"),
-    "windows": ACCENTED.encode("cp1252"),
     "old_mac": ACCENTED.replace("\r\n", "\r").encode(),
 }
 # Each of these gives the number of patients, which is 3.

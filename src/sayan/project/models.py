@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
 from sqlglot import Token, TokenType, exp, parse, tokenize
 from sqlglot.errors import ParseError, SqlglotError
 
@@ -39,6 +39,8 @@ class UserModel:
     wants_file: bool
     """Whether it names `_file`. Given unasked, that column would defeat `select distinct *`."""
     has_table_function: bool
+    paths: tuple[str, ...]
+    """What it gives to functions such as `read_csv`, which may be files or patterns."""
 
     def rewritten(self, real_name: Callable[[Reference], str | None]) -> str:
         """The query as written, but for the tables to which `real_name` gives another name."""
@@ -68,19 +70,29 @@ def read_model(file: Path) -> UserModel:
         if column.db and _names_table(tree, column)
     )
     wants_file = any(c.name.lower() == SOURCE_FILE_COLUMN for c in tree.find_all(exp.Column))
-    has_function = any(isinstance(table.this, exp.Func) for table in tree.find_all(exp.Table))
+    calls = [table.this for table in tree.find_all(exp.Table) if isinstance(table.this, exp.Func)]
+    paths = tuple(
+        text.name
+        for call in calls
+        for first_argument in islice(call.iter_expressions(), 1)
+        for text in first_argument.find_all(exp.Literal)
+        if text.is_string
+    )
     references = tuple(_references(file, tree))
-    return UserModel(name, file, sql[:end], references, qualifiers, wants_file, has_function)
+    return UserModel(name, file, sql[:end], references, qualifiers, wants_file, bool(calls), paths)
 
 
 def _text(file: Path) -> str:
+    not_utf8 = ModelError(f"{file} is not UTF-8 text. Save it as UTF-8.")
     try:
-        decoded = from_bytes(file.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        text = file.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise ModelError(f"{file} cannot be read: {error.strerror}.") from None
-    if decoded is None:
-        raise ModelError(f"{file} is not text. Save it as UTF-8.")
-    return re.sub(r"\r\n?", "\n", str(decoded))
+    except UnicodeDecodeError:
+        raise not_utf8 from None
+    if "\0" in text:  # UTF-16 without a byte-order mark.
+        raise not_utf8
+    return text
 
 
 def _statement(file: Path, sql: str) -> tuple[exp.Expr, int]:

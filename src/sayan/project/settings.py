@@ -124,9 +124,18 @@ class OwnTest(Strict):
 SOURCE_TYPES = ("date", "timestamp", "decimal", "integer", "text")
 
 
+def _as_encoding(value: Any) -> Any:
+    try:
+        "text".encode(value)
+    except (LookupError, TypeError, ValueError):
+        raise ValueError("must be an encoding such as cp1250, latin-1 or utf-16") from None
+    return value
+
+
 class Source(Strict):
     path: str | list[str]
     types: dict[str, Annotated[str, _one_of(SOURCE_TYPES)]] = Field({})
+    encoding: Annotated[str, BeforeValidator(_as_encoding)] | None = None
 
 
 def _as_source(value: Any) -> Any:
@@ -141,7 +150,8 @@ class ProjectFile(Strict):
     )
     fill_missing: bool = Field(False, description="Supplies nulls for absent contract columns.")
     sources: dict[Name, Annotated[Source, BeforeValidator(_as_source)]] = Field(
-        {}, description="Paths, or `{path, types}`, each readable in models as `raw.<name>`."
+        {},
+        description="Paths, or `{path, types, encoding}`, each readable in models as `raw.<name>`.",
     )
     connectors: list[dict[str, Any]] = Field(
         [], description="[Built-in mappings](../connectors.md), each with a `kind`."

@@ -61,11 +61,14 @@ def matching_files(folder: Path, pattern: str) -> list[Path]:
 
 
 def read_source(project: Project, name: str, files: Sequence[Path], scratch: Path) -> FileRelation:
-    types = next(s.types for given, s in project.settings.sources.items() if given.lower() == name)
+    source = next(s for given, s in project.settings.sources.items() if given.lower() == name)
+    types = source.types
     where = f"{project.folder / PROJECT_FILE}, source {name}"
     if len(set(map(contract_spelling, types))) < len(types):
         raise ConfigError(f"{where}: two names under types mean the same column. Remove one.")
-    relation = read_typed(name, files, types, scratch, fill_missing=project.fill_missing)
+    relation = read_typed(
+        name, files, types, scratch, fill_missing=project.fill_missing, encoding=source.encoding
+    )
     for column, kind in types.items():
         if column not in relation.columns:
             raise ConfigError(
@@ -91,17 +94,18 @@ def read_typed(
     scratch: Path,
     *,
     fill_missing: bool = False,
+    encoding: str | None = None,
 ) -> FileRelation:
     """The files, with the columns in `types` parsed, and spelled as they are there."""
     if not types:
-        return read_files(files, None, scratch)
+        return read_files(files, None, scratch, encoding=encoding)
     written = {contract_spelling(column): column for column in types}
     columns = tuple(
         Column(spelling, Type.STRING if types[column] == "text" else Type(types[column]), "")
         for spelling, column in written.items()
     )
     table = Table(f"the source {name}", "row", (), (), columns)
-    relation = read_files(files, table, scratch, fill_missing=fill_missing)
+    relation = read_files(files, table, scratch, fill_missing=fill_missing, encoding=encoding)
     names = {column: written.get(column, column) for column in relation.columns}
     renamed = ", ".join(f"{identifier(old)} as {identifier(new)}" for old, new in names.items())
     return replace(

@@ -15,6 +15,7 @@ from sayan.errors import InputError
 from sayan.inputs.files import limits
 from sayan.inputs.files.find import files_under
 from sayan.inputs.files.formats import format_suffix, is_ignored, is_readable
+from sayan.inputs.files.names import printable
 
 CMS_NAME = r"(?i)ZC([0-9AB])([A-Z]{1,2}\d\d)\.D(\d{6})(?:\.T(\d+))?"
 """Its groups: file number, kind and year, date, time."""
@@ -73,7 +74,7 @@ def find_files(path: Path) -> Found:
         if file.suffix.lower() == ".zip" or _DELIVERY_NAME.search(file.name) or _is_zip(file):
             _add_zip(found, file)
         elif re.search(r"(?i)\.ZC|cclf", file.name):
-            found.unknown.append(file.name)
+            found.unknown.append(printable(Path(file.name)))
     return found
 
 

@@ -23,6 +23,7 @@ from sayan.errors import InputError
 from sayan.inputs.files import limits, read_files
 from sayan.inputs.files.formats import format_suffix, is_readable
 from sayan.inputs.files.text.decoding import as_utf8
+from sayan.inputs.files.text.lost_rows import refuse_long_line
 from sayan.sql.quoting import exact_path, literal
 
 _WANTED = {DATE: "a date such as 2025-01-31", AMOUNT: "a number", INTEGER: "a whole number"}
@@ -112,6 +113,7 @@ class Reader:
 
     def _read_fixed(self, file: File, path: Path, delivery: Delivery, promised_length: int) -> int:
         layout, text = LAYOUTS[file.number], as_utf8(path, self.scratch)
+        refuse_long_line(path, text)
         # Stored first: DuckDB cuts text much faster once it knows that all of it is ASCII.
         self.db.execute(
             f"""create or replace table lines as

@@ -41,6 +41,11 @@ def looks_like_data(file: Path) -> bool:
     return is_readable(file) or file.suffix.lower() in _OTHER_DATA
 
 
+def may_be_data(file: Path) -> bool:
+    """A file without a suffix, or with a date or a number as its suffix, may be data too."""
+    return looks_like_data(file) or not file.suffix[1:].isalpha()
+
+
 def is_ignored(entry: Path) -> bool:
     ignored = (".", "~$", "_SUCCESS", "_temporary", "_committed_", "_started_", "__MACOSX")
     return entry.name.startswith(ignored)
@@ -66,6 +71,6 @@ def _read_one(file: Path, context: Context) -> Part:
 
 
 def _is_data_in_archive(member: Path) -> bool:
-    """A file without a suffix may be data too, and is refused rather than passed over."""
+    """What may be data but cannot be read is refused rather than passed over."""
     hidden = any(is_ignored(Path(step)) for step in member.parts if step != "..")
-    return not hidden and (looks_like_data(member) or not member.suffix[1:].isalpha())
+    return not hidden and may_be_data(member)

@@ -5,6 +5,7 @@ The engine's own JSON reader is not used: it would turn the code 250.10 into 250
 
 import csv
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -47,7 +48,7 @@ _DECODER = json.JSONDecoder(
 
 
 def read_json_lines(file: Path, context: Context) -> Part:
-    data = as_utf8(file, context.scratch)
+    data = as_utf8(file, context.scratch, context.encoding)
     keys = _keys(file, data)
     names = column_names(file, keys, context.contract)
     known = context.contract.types if context.contract else {}
@@ -104,7 +105,18 @@ def _record(line: str) -> dict[str, Any]:
         record = None
     if not isinstance(record, dict):
         raise _UnusableError(f"is not a JSON object. {_ADVICE}")
+    if "\\u" in line:
+        _refuse_non_characters(record)
     return record
+
+
+def _refuse_non_characters(record: dict[str, Any]) -> None:
+    """An escape can spell what no text file may hold, and what PostgreSQL cannot store."""
+    text = "".join([*record, *(value for value in record.values() if isinstance(value, str))])
+    if "\0" in text:
+        raise _UnusableError("holds \\u0000, the NUL character, which is not text. Remove it.")
+    if re.search("[\ud800-\udfff]", text):
+        raise _UnusableError("holds half of a \\u pair. Export it again.")
 
 
 def _cell(value: Any) -> str | None:

@@ -1,4 +1,4 @@
-"""From the column names in a file to the names in the relation."""
+"""The names of files, and from the column names in a file to the names in the relation."""
 
 import re
 from collections.abc import Sequence
@@ -9,6 +9,20 @@ from sayan.errors import InputError
 from sayan.inputs.files.limits import MAX_COLUMNS
 
 _RESERVED_PREFIX = "_sayan_"
+
+
+def printable(path: Path) -> str:
+    """With `?` for each byte of the name that is not UTF-8."""
+    return str(path).encode(errors="replace").decode()
+
+
+def refuse_undecodable_name(file: Path) -> None:
+    """The engine takes a path as UTF-8 text, so it cannot open such a file."""
+    if printable(file.absolute()) != str(file.absolute()):
+        raise InputError(
+            f"{printable(file)}: the name of this file, or of a folder above it, is not UTF-8. "
+            "Rename it."
+        )
 
 
 def contract_spelling(name: str) -> str:
@@ -35,9 +49,11 @@ def column_names(file: Path, written: Sequence[str], contract: Table | None) -> 
                 "Rename the column."
             )
         if (first := positions.setdefault(name.lower(), position)) != position:
+            # Any other name may be a value, from the first row of a file without a header.
+            shown = f", {name}" if name in known else ""
             raise InputError(
-                f"{file}: columns {first} ({written[first - 1].strip()}) and {position} "
-                f"({text.strip()}) count as the same name. Rename or remove one."
+                f"{file}: columns {first} and {position} count as the same name{shown}. "
+                "Rename or remove one, or add a header row if there is none."
             )
         names.append(name)
     return names

@@ -1,7 +1,7 @@
 """What the reader of each format makes of one file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
@@ -17,6 +17,8 @@ class Context:
     contract: Table | None
     scratch: Path
     connection: DuckDBPyConnection
+    encoding: str | None = field(default=None, kw_only=True)
+    """Of the text files that are not UTF-8, if the user has named it."""
 
 
 @dataclass(frozen=True)

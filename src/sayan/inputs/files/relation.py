@@ -11,7 +11,10 @@ from sayan.engines import local
 from sayan.errors import InputError
 from sayan.inputs.files.combine import combine
 from sayan.inputs.files.formats import read_parts
+from sayan.inputs.files.names import refuse_undecodable_name
 from sayan.inputs.files.part import Context, Part
+
+_NOT_DUCKDBS = "unknown cause"
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class FileRelation:
     files: tuple[Path, ...] = field(repr=False)
     contract: Table | None = field(repr=False)
     scratch: Path = field(repr=False)
+    encoding: str | None = field(default=None, repr=False, kw_only=True)
 
     def explain_failure(self, message: str) -> InputError:
         """Why `query` failed with `message`, which may quote patients' data.
@@ -30,11 +34,17 @@ class FileRelation:
         `read_files` has checked every text value, so a file is damaged or has changed since.
         """
         with local.connect(self.scratch / "spill", ordered=True) as connection:
-            return _explain(self.files, Context(self.contract, self.scratch, connection), message)
+            context = Context(self.contract, self.scratch, connection, encoding=self.encoding)
+            return _explain(self.files, context, message)
 
 
 def read_files(
-    files: Sequence[Path], contract: Table | None, scratch: Path, *, fill_missing: bool = False
+    files: Sequence[Path],
+    contract: Table | None,
+    scratch: Path,
+    *,
+    fill_missing: bool = False,
+    encoding: str | None = None,
 ) -> FileRelation:
     """Check the files of one table, and describe how to read them.
 
@@ -44,16 +54,17 @@ def read_files(
     if not files:
         raise InputError("There are no files to read. Check the path or pattern.")
     with local.connect(scratch / "spill", ordered=True) as connection:
-        context = Context(contract, scratch, connection)
+        context = Context(contract, scratch, connection, encoding=encoding)
         try:
             parts = [part for file in files for part in _read(file, context)]
             query, columns = combine(parts, context, fill_missing)
         except duckdb.Error as error:
             raise _explain(files, context, str(error)) from None
-    return FileRelation(query, columns, tuple(files), contract, scratch)
+    return FileRelation(query, columns, tuple(files), contract, scratch, encoding=encoding)
 
 
 def _read(file: Path, context: Context) -> list[Part]:
+    refuse_undecodable_name(file)
     try:
         file.open("rb").close()
         return read_parts(file, context)
@@ -64,14 +75,26 @@ def _read(file: Path, context: Context) -> list[Part]:
         ) from error
 
 
+def _refuse_nul(part: Part, context: Context) -> None:
+    for name, column in part.columns.items():
+        found = f"select 1 from {part.source} and contains({column.sql}, chr(0)) limit 1"
+        if column.type == "VARCHAR" and context.connection.execute(found).fetchall():
+            raise InputError(
+                f"{part.file}, column {name}: holds the NUL character, which the target cannot "
+                "store in text. Remove it."
+            )
+
+
 def _explain(files: Sequence[Path], context: Context, message: str) -> InputError:
-    kind = message.partition(":")[0] if "Error:" in message.partition("\n")[0] else "unknown cause"
+    kind = message.partition(":")[0] if "Error:" in message.partition("\n")[0] else _NOT_DUCKDBS
     if "Out of Memory" not in kind:
         for file in files:
             try:
                 for part in _read(file, context):
                     values = ", ".join(column.sql for column in part.columns.values())
                     context.connection.execute(f"select max(hash({values})) from {part.source}")
+                    if kind == _NOT_DUCKDBS:
+                        _refuse_nul(part, context)
             except InputError as error:
                 return error
             except duckdb.Error:

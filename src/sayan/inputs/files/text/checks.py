@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from sayan.contract.table import Type
 from sayan.inputs.files.names import contract_spelling
 from sayan.inputs.files.text.cells import Cells, is_null_word
+from sayan.inputs.files.text.layout import STRAY_QUOTES
+from sayan.inputs.files.text.lost_rows import holds_records
 from sayan.sql.quoting import literal
 
 _ID_OR_CODE = re.compile(
@@ -43,6 +45,8 @@ def row_checks(
     """
     written = dict(zip(cells.fields, cells.layout.header, strict=True))
     checks = [_repeated_header({field: written[field] for field in names if written[field]})]
+    if cells.layout.may_have_stray_quotes:
+        checks.append(Check(holds_records(cells.fields, cells.layout), STRAY_QUOTES))
     if len(cells.fields) > 1:
         checks.append(_labelled_total(cells.fields))
     numbers = [field for field in types if types[field] in (Type.DECIMAL, Type.FLOAT, Type.INTEGER)]

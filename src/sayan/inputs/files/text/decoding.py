@@ -10,15 +10,21 @@ from pathlib import Path
 
 from sayan.errors import InputError
 from sayan.inputs.files import limits
+from sayan.inputs.files.names import refuse_undecodable_name
 
 _CHUNK_BYTES = 1 << 20
 _GZIP = b"\x1f\x8b"
 _NOT_TEXT = (b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0", b"%PDF-")
-_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_DETECTED = ["cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_ADVICE = "Save it as UTF-8 or, if it is a source in sayan.yml, set the source's encoding."
 
 
-def as_utf8(file: Path, scratch: Path) -> Path:
-    """The file itself if it is plain UTF-8, or else a copy that is."""
+def as_utf8(file: Path, scratch: Path, encoding: str | None = None) -> Path:
+    """The file itself if it is plain UTF-8, or else a copy that is.
+
+    Valid UTF-8 overrules `encoding`, so that a sender's move to UTF-8 garbles nothing.
+    """
+    refuse_undecodable_name(file)
     with file.open("rb") as stream:
         packed = stream.read(2) == _GZIP
     data = _unpack(file, scratch) if packed else file
@@ -28,10 +34,9 @@ def as_utf8(file: Path, scratch: Path) -> Path:
                 f"{file}: is a workbook, archive or other binary file, not text. "
                 "Give it its own suffix, such as .xlsx or .zip, or save it as CSV."
             )
-    sample = _first_chunk_not_utf8(file, data)
-    if sample is None:
+    if _is_utf8(data):
         return data
-    copy = _transcode(file, data, sample, scratch)
+    copy = _transcode(file, data, encoding or _detect(file, data), scratch)
     if packed:
         data.unlink()
     return copy
@@ -63,52 +68,58 @@ def _unpack(file: Path, scratch: Path) -> Path:
     return copy
 
 
-def _first_chunk_not_utf8(file: Path, data: Path) -> bytes | None:
-    decoder = codecs.getincrementaldecoder("utf-8")()
-    ascii_so_far = True
+def _is_utf8(data: Path) -> bool:
+    """NUL is valid UTF-8, but no text holds it. UTF-16 has one in every digit and delimiter."""
     with data.open("rb") as stream:
-        for chunk in _chunks(stream):
-            if b"\0" in chunk:
-                return chunk
-            try:
-                decoder.decode(chunk, final=len(chunk) < _CHUNK_BYTES)
-            except UnicodeDecodeError as error:
-                if ascii_so_far and chunk[: error.start].isascii():
-                    return chunk
-                stream.seek(0)
-                line = next(n for n, text in enumerate(stream, 1) if not _is_utf8(text))
-                raise InputError(
-                    f"{file}, line {line}: is not UTF-8, though earlier lines are. "
-                    "Save the whole file in one encoding."
-                ) from None
-            ascii_so_far = ascii_so_far and chunk.isascii()
-    return None
+        try:
+            return all("\0" not in text for text in codecs.iterdecode(_chunks(stream), "utf-8"))
+        except UnicodeDecodeError:
+            return False
 
 
-def _is_utf8(line: bytes) -> bool:
-    return line.decode(errors="ignore").encode() == line
-
-
-def _transcode(file: Path, data: Path, sample: bytes, scratch: Path) -> Path:
+def _detect(file: Path, data: Path) -> str:
     from charset_normalizer import from_bytes
 
-    # Wide encodings put a zero byte in every digit and delimiter.
-    encodings = _WIDE_ENCODINGS if sample.count(0) > len(sample) / 8 else ["cp1252"]
+    with data.open("rb") as stream:
+        sample = stream.read(_CHUNK_BYTES)
     # Codes and delimiters look like noise to the library, so no amount of noise rules a match out.
-    match = from_bytes(sample, cp_isolation=encodings, threshold=100).best()
-    unreadable = InputError(
-        f"{file}: holds NUL bytes, or other bytes that are not text in UTF-8, UTF-16 or "
-        "Windows-1252. Export it again as CSV in UTF-8."
-    )
-    if match is None:
-        raise unreadable
+    match = from_bytes(sample, cp_isolation=_DETECTED, threshold=100).best()
+    # Almost any bytes decode as UTF-16, but only real UTF-16 gives digits and delimiters.
+    if match is None or 8 * sum(map(str.isascii, str(match))) < len(str(match)):
+        raise _not_text(file, "UTF-8, UTF-16 or Windows-1252")
+    if match.encoding == "cp1252":
+        _refuse_partly_utf8(file, data)
+    return match.encoding
+
+
+def _refuse_partly_utf8(file: Path, data: Path) -> None:
+    """Any one encoding would garble some of the lines of such a file."""
+    first_line: dict[bool, int] = {}
+    with data.open(encoding="utf-8", errors="replace") as stream:
+        for number, line in enumerate(iter(lambda: stream.readline(limits.MAX_ROW_BYTES), ""), 1):
+            if not line.isascii():
+                first_line.setdefault("\ufffd" not in line, number)
+            if len(first_line) == 2:
+                raise InputError(
+                    f"{file}, line {first_line[False]}: is not UTF-8, though line "
+                    f"{first_line[True]} is. Save the whole file in one encoding."
+                )
+
+
+def _transcode(file: Path, data: Path, encoding: str, scratch: Path) -> Path:
     copy = path_for_copy(file, scratch)
     try:
-        with data.open(encoding=match.encoding, newline="") as source, copy.open("wb") as target:
+        with data.open(encoding=encoding, newline="") as source, copy.open("wb") as target:
             while text := source.read(_CHUNK_BYTES):
                 if "\0" in text:
-                    raise unreadable
+                    raise _not_text(file, encoding)
                 target.write(text.encode())
     except UnicodeError:
-        raise unreadable from None
+        raise _not_text(file, encoding) from None
     return copy
+
+
+def _not_text(file: Path, encodings: str) -> InputError:
+    return InputError(
+        f"{file}: holds NUL bytes, or other bytes that are not text in {encodings}. {_ADVICE}"
+    )

@@ -16,10 +16,15 @@ from sayan.contract.table import Table
 from sayan.errors import InputError
 from sayan.inputs.files.limits import MAX_ROW_BYTES, MAX_ROWS_ABOVE_HEADER
 from sayan.inputs.files.names import contract_spelling
+from sayan.inputs.files.text.headerless import is_record
 
 _DELIMITERS = ",\t|;"
 _SAMPLE_ROWS = 2 * MAX_ROWS_ABOVE_HEADER
 _DELIMITER_LINE = re.compile(r'"?sep=([,\t|;^~:])"?[,\t|; ]*[\r\n]', re.IGNORECASE)
+STRAY_QUOTES = (
+    "a quote opens a value that takes in the records below it, up to the next quote. Remove both "
+    'quotes, or put each value that holds one in quotes and double ("") the quote inside.'
+)
 
 Row = list[str]
 
@@ -36,6 +41,8 @@ class Layout:
     first_column_is_filled: bool
     spaced: bool
     """Whether the writer puts a space after each delimiter, which is then no part of a value."""
+    may_have_stray_quotes: bool = False
+    """Not so in text that Sayan wrote itself, from a workbook or JSON."""
 
 
 def parse_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
@@ -71,6 +78,12 @@ def find_layout(
     if _ends_inside_quotes(preamble, delimiter, index + 1):
         raise unclosed_quote(f"{file}, row {index + 1}")
     records = [row for row in rows[index + 1 :] if _filled(row)]
+    _refuse_records_in_header(f"{file}, row {index + 1}", rows[index], delimiter)
+    if is_record(rows[index], records):
+        raise InputError(
+            f"{file}, row {index + 1}: looks like a record, so the file seems to have no header "
+            "row. Add one, with a name for every column."
+        )
     header = _fit_header(rows[index], records)
     after_delimiters = preamble.rstrip("\r\n").splitlines()[-1].split(delimiter)[1:]
     return Layout(
@@ -125,6 +138,15 @@ def _refuse_records_above(file: Path, above: list[Row], header: Row) -> None:
                 f"{file}, row {number}: looks like a record, but is above the header in row "
                 f"{len(above) + 1}. Move the header to the top, or remove the row."
             )
+
+
+def _refuse_records_in_header(where: str, header: Row, delimiter: str) -> None:
+    """A name may wrap, but its last line does not have the fields of a record."""
+    for position, name in enumerate(header):
+        lines = re.split(r"[\r\n]", name)
+        ends = lines[0].count(delimiter), lines[-1].count(delimiter)
+        if lines[1:] and any(ends) and ends == (len(header) - 1 - position, position):
+            raise InputError(f"{where}: {STRAY_QUOTES}")
 
 
 def _by_names(file: Path, samples: dict[str, list[Row]], contract: Table) -> tuple[str, int]:

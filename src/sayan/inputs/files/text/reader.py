@@ -15,6 +15,7 @@ from sayan.inputs.files.text.checks import row_checks
 from sayan.inputs.files.text.dates import date_casts, is_plain_date
 from sayan.inputs.files.text.decoding import as_utf8, path_for_copy
 from sayan.inputs.files.text.layout import Layout, find_layout
+from sayan.inputs.files.text.lost_rows import refuse_long_line
 from sayan.inputs.files.text.numbers import is_plain_number, number_casts, plain_number
 from sayan.inputs.files.text.tidy import has_plain_preamble, write_tidy_copy
 from sayan.inputs.files.text.values import collect_values
@@ -25,8 +26,10 @@ _PADDING = " \u00a0"
 
 
 def read_text(file: Path, context: Context) -> Part:
-    data = as_utf8(file, context.scratch)
-    return read_cells(file, data, find_layout(file, data, context.contract), context)
+    data = as_utf8(file, context.scratch, context.encoding)
+    layout = find_layout(file, data, context.contract)
+    refuse_long_line(file, data)
+    return read_cells(file, data, replace(layout, may_have_stray_quotes=True), context)
 
 
 def read_cells(file: Path, data: Path, layout: Layout, context: Context) -> Part:

@@ -20,6 +20,7 @@ _MAX_SHAPES = 20_000
 _SPACES = " \t\r\n\u00a0\u202f"
 _PLACEHOLDER = re.compile(r"(?i)#?n/?a|nan|nat|-?inf|none|unk(nown)?|tbd|#+|#[a-z/0]+[!?]")
 _LIKE_A_NUMBER = re.compile(r"\W*[\d.,_ ]*([Ee][+-]?\d+)?\W*|\w")
+_MAY_BE_AN_ID_OR_DATE = re.compile(r"\d{5}|(\d\D*){7}|\d[. ]\d\d?[. ]\d")
 _IDENTIFYING_NUMBERS = ("latitude", "longitude")
 
 
@@ -58,10 +59,11 @@ class Values:
             self.refuse(condition, problem)
 
     def _show(self, value: str) -> str:
-        """Messages end up in logs, so dates, places and stray words appear only as a shape."""
+        """Messages end up in logs, so what may be an id, a date, a place or a name is a shape."""
         value = value.strip(_SPACES)[:40]
         is_number = self.type not in (Type.DATE, Type.TIMESTAMP)
         is_harmless = is_number and self.name not in _IDENTIFYING_NUMBERS
+        is_harmless &= not _MAY_BE_AN_ID_OR_DATE.search(value)
         if (is_harmless and _LIKE_A_NUMBER.fullmatch(value)) or _PLACEHOLDER.fullmatch(value):
             return repr(value)
         shape = re.sub(r"[^\W\d]", "a", re.sub(r"\d", "9", value))

@@ -1,0 +1,36 @@
+"""Whether the row that stands in a header's place is a record.
+
+Taken for a header, it would be lost, and its values would be shown as column names.
+"""
+
+import re
+from collections.abc import Sequence
+
+# A table with a column for each month or year has such names, above numbers.
+_PERIOD = re.compile(r"\d{1,2}|(19|20)\d\d")
+_NO_VALUE = ("", "null", "\\n", "na", "n/a", "none", "nan")
+_DIGITS_OF_A_DATE_OR_ID = 6
+
+
+def is_record(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Some cell is written like the ids, dates or amounts below it, and none is like their name."""
+    resembles = False
+    for position, cell in enumerate(map(str.strip, row)):
+        values = [other[position].strip() for other in below if position < len(other)]
+        values = [value for value in values if value.lower() not in _NO_VALUE]
+        if not _digits(cell):
+            if cell.lower() not in _NO_VALUE and values and all(map(_digits, values)):
+                return False
+        elif not below:
+            resembles |= _digits(cell) >= max(_DIGITS_OF_A_DATE_OR_ID, len(cell) / 2)
+        elif not _PERIOD.fullmatch(cell):
+            resembles |= _pattern(cell) in map(_pattern, values)
+    return resembles
+
+
+def _digits(text: str) -> int:
+    return sum(map(str.isdigit, text))
+
+
+def _pattern(text: str) -> str:
+    return re.sub(r"\d+", "9", text)
