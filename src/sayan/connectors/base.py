@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -10,6 +11,9 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from sayan.inputs.files.find import files_under
+from sayan.inputs.files.formats import may_be_data
+from sayan.inputs.files.watch import Watch
 from sayan.strict import Strict
 
 NO_TABLE = "(none)"
@@ -26,9 +30,16 @@ class Workspace:
     """What relative paths in the settings start from."""
     run_date: date
     extension_prefix: str
+    watch: Watch = field(default_factory=Watch)
 
     def path(self, setting: str) -> Path:
-        return self.project / Path(setting).expanduser()
+        """The file or folder. If data in it changes before the connector is done, the run stops."""
+        path = self.project / Path(setting).expanduser()
+        with suppress(OSError):  # The connector says what it cannot list.
+            files = [file for file in files_under(path) if file == path or may_be_data(file)]
+            # A file is often named for its patient.
+            self.watch.add(files, f"A file in {path if path.is_dir() else path.parent}")
+        return path
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 import duckdb
@@ -13,6 +14,7 @@ from sayan.drafting.profile import Source, profile
 from sayan.errors import InputError
 from sayan.inputs.files import read_files
 from sayan.inputs.files.names import contract_spelling
+from sayan.inputs.files.watch import Watch
 from sayan.project.sources import is_stored_as, read_typed
 
 
@@ -22,6 +24,7 @@ def profile_files(
     """A source for each layout, and why each other file cannot be read."""
     groups: dict[tuple[frozenset[str], ...], list[Path]] = {}
     headers, problems = {}, []
+    watches = {file: Watch([file]) for file in files}
     for file in files:
         try:
             headers[file] = list(read_files([file], None, scratch).columns)
@@ -40,7 +43,10 @@ def profile_files(
             name, group, connection, types={" ".join(h.split()): "text" for h in broken}
         )
         try:
-            profile(source, read_typed(name, group, source.types, scratch))
+            with ExitStack() as reading:
+                for file in group:
+                    reading.enter_context(watches[file].reading())
+                profile(source, read_typed(name, group, source.types, scratch))
             sources.append(source)
         except InputError as error:
             problems.append(str(error))

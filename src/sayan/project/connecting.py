@@ -57,7 +57,8 @@ def run_connectors(project: Project, steps: Steps) -> Connected:
                 local.translated_errors(private=True, spill=steps.engine.scratch),
             ):
                 workspace = Workspace(db, scratch, project.folder, project.timestamp.date(), prefix)
-                _collect(connected, db, connector.extract(workspace), scratch / kind)
+                with workspace.watch.reading():
+                    _collect(connected, db, connector.extract(workspace), scratch / kind)
         except QueryError as error:
             raise InputError(f"The {kind} files cannot be read: {error}") from None
         texts = (value for value in dict(connector).values() if isinstance(value, str))

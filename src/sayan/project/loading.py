@@ -7,6 +7,8 @@ from pathlib import Path
 from sayan.contract import INPUT_TABLES, Domain
 from sayan.errors import ConfigError, InputError, ModelError, QueryError, did_you_mean
 from sayan.inputs.files import find_table_files, read_files
+from sayan.inputs.files.names import printable
+from sayan.inputs.files.watch import Watch
 from sayan.inputs.layer import Destination
 from sayan.inputs.store import InputTable
 from sayan.project.connecting import run_connectors
@@ -27,6 +29,7 @@ class Loader:
         self._found = find_table_files(project.folder, () if project.dbt else INPUT_TABLES)
         self.from_dbt = DbtInputs(project.dbt, self.engine)
         self.files = self._direct_files()
+        self._watch = Watch(file for files in self.files.values() for file in files)
         self.connected = run_connectors(project, models.steps)
         self.in_target = [
             name
@@ -43,7 +46,8 @@ class Loader:
         tables = []
         for name in filter(self._is_enabled, INPUT_TABLES):
             self.models.steps.start(f"reading {name}", 0.03)
-            tables.append(self._load(name))
+            with self._watch.reading(), self.models.watch.reading():
+                tables.append(self._load(name))
             self.models.steps.count(f"({tables[-1].rows}) as loaded")
         return tables
 
@@ -58,7 +62,8 @@ class Loader:
         sourced = self._sourced()
         for file in () if self.project.dbt else self._found.unused:
             if file.resolve() not in (*sourced, *self.connected.read_paths):
-                yield f"{file} was not used.{did_you_mean(file.name.split('.')[0], INPUT_TABLES)}"
+                near = did_you_mean(file.name.split(".")[0], INPUT_TABLES)
+                yield f"{printable(file)} was not used.{near}"
         yield from self.models.unused()
         yield from self.connected.notices
         yield from self.from_dbt.notices

@@ -1,12 +1,16 @@
 """Runs users' models, reading each source only when a model needs it."""
 
 from collections.abc import Collection, Iterator
+from contextlib import nullcontext
 from functools import cached_property
+from glob import glob
+from os.path import expanduser
 from pathlib import Path
 
 from sayan.contract import INPUT_TABLES
 from sayan.errors import QueryError, did_you_mean
 from sayan.inputs.files import FILE_COLUMN
+from sayan.inputs.files.watch import Watch
 from sayan.project.graph import RAW, SOURCE_FILE_COLUMN, ModelGraph, raw_relation
 from sayan.project.project import Project
 from sayan.project.sources import find_sources, read_source
@@ -23,6 +27,8 @@ class ModelRunner:
         self.graph = ModelGraph(models, project.source_names, self.engine)
         self.seen: dict[str, dict[str, str]] = {}
         """The columns of each source and staging model that was read."""
+        self.watch = Watch()
+        """The files that models have read."""
         self._built: set[str] = set()
 
     @cached_property
@@ -52,6 +58,10 @@ class ModelRunner:
             yield f"The source {source} was not used: no model reads {RAW}.{source}."
 
     def _query(self, name: str) -> str:
+        for pattern in self.graph.models[name].paths:
+            # Not the project's folder: the engine starts from the working directory.
+            matches = glob(expanduser(pattern), recursive=True)  # noqa: PTH111, PTH207
+            self.watch.add(filter(Path.is_file, map(Path, matches)))
         for source in self.graph.sources_of(name):
             if f"{RAW}.{source}" not in self.seen:
                 self._lend(source)
@@ -59,6 +69,7 @@ class ModelRunner:
 
     def _lend(self, source: str) -> None:
         self.steps.start(f"reading {RAW}.{source}", 0.02)
+        self.watch.add(self.source_files[source])
         relation = read_source(self.project, source, self.source_files[source], self.engine.scratch)
         readers = (m for m in self.graph.models.values() if source in self.graph.sources_of(m.name))
         for with_file in {model.wants_file for model in readers}:
@@ -75,10 +86,12 @@ class ModelRunner:
                 continue
             file = self.graph.models[name].file
             self.steps.start(str(file), 0.02)
+            reads_files = self.graph.sources_of(name) or self.graph.models[name].paths
             try:
-                query = self._query(name)
-                columns = self.engine.columns(query, as_written=True)
-                self.engine.create_as_written(self.graph.relation(name), query, stored=stored)
+                with self.watch.reading() if reads_files else nullcontext():
+                    query = self._query(name)
+                    columns = self.engine.columns(query, as_written=True)
+                    self.engine.create_as_written(self.graph.relation(name), query, stored=stored)
             except QueryError as error:
                 raise self.graph.failure(name, error) from None
             self._built.add(name)
