@@ -23,7 +23,7 @@ def without_values(message: str) -> str:
         return re.sub(r"\d", "9", re.sub(r"[^\W\d]", "x", value[0]))
 
     # A value may itself hold quotes and line breaks, so it runs to the last quote of its kind.
-    quoted_or_long_number = r"""(?s)(?<!\w)(['"])(?:.*\1|.*)|\b\d{4,}\b"""
+    quoted_or_id = r"""(?s)(?<!\w)(['"])(?:.*\1|.*)|\b(?:[^\W\d]*\d){4}\w*"""
     first, joint, rest = message.partition(" according to format specifier ")
-    first, rest = (re.sub(quoted_or_long_number, shape, part) for part in (first, rest))
+    first, rest = (re.sub(quoted_or_id, shape, part) for part in (first, rest))
     return (first + joint + rest).partition("\n")[0]

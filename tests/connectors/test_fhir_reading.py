@@ -128,7 +128,7 @@ GOOD = json.dumps(patient("secret"))
 def test_malformed_json_names_its_file_and_line(tmp_path, text, line):
     files = {"a.ndjson": GOOD, "b.ndjson.gz": gzip.compress(text.encode())}
     with pytest.raises(
-        InputError, match=rf"export/b.ndjson.gz, line {line}: is not valid"
+        InputError, match=rf"export, file 2 of 2 by name \(\d+ bytes\), line {line}: is not valid"
     ) as error:
         Read(tmp_path, files=files)
     assert "secret" not in str(error.value)
@@ -149,7 +149,7 @@ def test_malformed_json_names_its_file_and_line(tmp_path, text, line):
     ],
 )
 def test_what_would_be_half_mapped_is_refused(tmp_path, other, message):
-    with pytest.raises(InputError, match=f"all.ndjson: .*{message}"):
+    with pytest.raises(InputError, match=f"export, file 1 of 1 .*{message}"):
         Read(tmp_path, patient("p"), other)
 
 

@@ -37,6 +37,10 @@ def refusal(folder, files):
         ("select *, id as x_a, name as X_A from raw.people", "Two columns are named x_a"),
         ("select id as person_id, name as person_id from raw.people", "Two columns are named"),
         ("select 1 as _sayan_row", "Sayan's own"),
+        ("select nme from raw.people", "Did you mean name?"),
+        ("select 'Zoë'".encode("cp1252"), "Save it as UTF-8"),
+        ("select 1".encode("utf-16"), "Save it as UTF-8"),
+        ("select 1".encode("utf-16-le"), "Save it as UTF-8"),
     ],
 )
 def test_a_wrong_model_is_named(tmp_path, sql, expected):
@@ -86,6 +90,8 @@ def test_a_failure_on_a_row_names_the_model_and_no_value(tmp_path, expression, n
         ({"sayan.yml": "passthrough: {strip: true}"}, "Put it under vars"),
         ({"sayan.yml": "sources: {people: 3}"}, "sources.people.path must be text or a list"),
         ({"sayan.yml": "sources: {my-feed: a}"}, "sources.my-feed must be a name"),
+        ({"sayan.yml": "sources: {a: {path: a, encoding: ansi-x}}"}, "must be an encoding such as"),
+        ({"sayan.yml": "sources: {a: {path: a, encoding: base64}}"}, "must be an encoding such as"),
         ({"sayan.yml": "sources: {people: []}"}, "the source people has no path"),
         ({"sayan.yml": "sources: {people: ''}"}, "the source people has no path"),
         ({"sayan.yml": "sources:\n  people: *.csv"}, "in quotes"),

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 RAW = "raw"
 SOURCE_FILE_COLUMN = "_file"
 _SYSTEM_SCHEMAS = ("information_schema", "pg_catalog")
+_LISTED_COLUMNS = re.compile(r"\s*(?:Candidate \w+:|Did you mean one of the following\?)")
+_QUOTED_NAME = re.compile(r'["`]([^"`,\n]+)["`]')
 
 
 def raw_relation(source: str, *, with_file: bool) -> str:
@@ -72,7 +74,7 @@ class ModelGraph:
 
     def failure(self, name: str, error: QueryError) -> ModelError:
         message = re.sub(r"work__(raw|raw_files|model)__", "", str(error))
-        return ModelError(f"{self.models[name].file}: {message}")
+        return ModelError(f"{self.models[name].file}: {_without_other_columns(message)}")
 
     def _model_at(self, reader: "UserModel", reference: "Reference") -> str | None:
         if reference.name not in self.models:
@@ -153,6 +155,17 @@ class ModelGraph:
             f"{model.file} reads {reference}, which is not a model, a source in sayan.yml, a table"
             f" of this build or a table in the target.{did_you_mean(str(reference), known)}"
         )
+
+
+def _without_other_columns(message: str) -> str:
+    """An engine lists the columns that a table has. If its file has no header, they are values."""
+    problem, *listed = _LISTED_COLUMNS.split(message, maxsplit=1)
+    if not listed:
+        return message
+    candidates = _QUOTED_NAME.findall(listed[0])
+    near = (did_you_mean(name, candidates) for name in reversed(_QUOTED_NAME.findall(problem)))
+    advice = " Check the name, and that each source's file has a header row."
+    return f"{problem.rstrip('.! ')}.{next(filter(None, near), advice)}"
 
 
 def read_models(folder: Path) -> Mapping[str, "UserModel"]:

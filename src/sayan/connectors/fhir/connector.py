@@ -1,6 +1,7 @@
 """The settings of `kind: fhir`, and the order of the work."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -71,12 +72,25 @@ class FhirConnector(Connector):
         return {"path": path} if files.holds_resources(path) else None
 
     def extract(self, workspace: Workspace) -> Extract:
-        db, terms = workspace.db, coverage.Terms(self.payer, self.plan, self.roster is not None)
+        terms = coverage.Terms(self.payer, self.plan, self.roster is not None)
         known = self._mappings(terms)
-        found, notices = files.find(workspace.path(self.path))
+        export = workspace.path(self.path)
+        found, notices = files.find(export)
+        with files.unnamed(export, found, {each.resource for each in known}):
+            extract = self._map(workspace, found, known, terms)
+        return replace(extract, notices=[*notices, *extract.notices])
+
+    def _map(
+        self,
+        workspace: Workspace,
+        found: Sequence[Path],
+        known: Sequence[ResourceMapping],
+        terms: coverage.Terms,
+    ) -> Extract:
+        db = workspace.db
         define_macros(db)
         define_macros(db, claims.MACROS)
-        notices += reading.read(workspace, found, sorted({each.resource for each in known}))
+        notices = reading.read(workspace, found, sorted({each.resource for each in known}))
         counts = dict(db.execute("select type, count(*) from resource group by type").fetchall())
         if not any(each.resource in counts for each in known if each.table != NO_TABLE):
             raise InputError(

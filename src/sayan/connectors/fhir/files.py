@@ -5,12 +5,16 @@ import json
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
+import duckdb
+
 from sayan.errors import ConfigError, InputError
 from sayan.inputs.files.find import files_under
+from sayan.inputs.files.names import printable
 from sayan.inputs.files.text.decoding import as_utf8
 
 _JSON = re.compile(r"\.(json|ndjson|jsonl)(\.gz)?$", re.IGNORECASE)
@@ -27,7 +31,9 @@ def find(path: Path) -> tuple[list[Path], list[str]]:
     try:
         found = list(files_under(path))
     except OSError as error:
-        raise _unreadable(Path(error.filename), error) from None
+        raise InputError(
+            f"{path}: it or a folder in it cannot be listed ({error.strerror}). Check permissions."
+        ) from None
     files = [file for file in found if _JSON.search(file.name) or file == path]
     if not files:
         raise InputError(
@@ -48,13 +54,36 @@ def plain_copy(file: Path, scratch: Path) -> Path:
     try:
         return as_utf8(file, scratch)
     except OSError as error:
-        raise _unreadable(file, error) from None
+        raise InputError(
+            f"{file}: cannot be read ({error.strerror}). Check its permissions."
+        ) from None
     except InputError as error:
         raise InputError(str(error).replace(" as CSV", " as JSON")) from None
 
 
-def _unreadable(file: Path, error: OSError) -> InputError:
-    return InputError(f"{file}: cannot be read ({error.strerror}). Check its permissions.")
+@contextmanager
+def unnamed(export: Path, files: Sequence[Path], types: Collection[str]) -> Iterator[None]:
+    """A file or a subfolder is often named for its patient, so errors give its place and size.
+
+    A name that is only one of the resource `types`, as in a bulk export, is kept.
+    """
+    folder = export if export.is_dir() else export.parent
+    try:
+        yield
+    except (InputError, duckdb.IOException) as error:
+        message = str(error)
+        if isinstance(error, duckdb.IOException):
+            if not any(file.name in message for file in files):
+                raise
+            raise InputError(f"A file in {folder} cannot be read. Copy it again.") from None
+        # One name may be the start of another.
+        for place, file in sorted(enumerate(files, 1), key=lambda each: -len(str(each[1]))):
+            is_safe = file.parent == folder and _JSON.sub("", file.name) in types
+            if not is_safe and printable(file) in message:
+                size = f"{file.stat().st_size} bytes" if file.exists() else "a broken link"
+                shown = f"{folder}, file {place} of {len(files)} by name ({size})"
+                message = message.replace(printable(file), shown)
+        raise InputError(message) from None
 
 
 def holds_resources(path: Path) -> bool:

@@ -61,7 +61,7 @@ def read(workspace: Workspace, found: Sequence[Path], types: Collection[str]) ->
     while _has_containers(db, levels[-1]):
         if len(levels) > MAX_NESTING:
             raise InputError(
-                f"{found[0].parent}: bundles are nested more than {MAX_NESTING} deep. Export the"
+                f"The FHIR export's bundles are nested more than {MAX_NESTING} deep. Export the"
                 " resources as NDJSON."
             )
         levels.append(folder / f"level-{len(levels)}.parquet")
