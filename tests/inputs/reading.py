@@ -1,3 +1,5 @@
+from datetime import date
+
 import duckdb
 
 from sayan.contract.table import Column, Table, Type
@@ -32,4 +34,5 @@ def load(relation):
 
 
 def rows_of(files, contract, scratch, **options):
+    options.setdefault("run_date", date(2025, 1, 15))
     return [row[:-1] for row in load(read_files(files, contract, scratch, **options))]

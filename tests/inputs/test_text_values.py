@@ -90,7 +90,7 @@ def test_two_digit_birth_years_are_in_the_past(read):
         ("start_date", "03.03.2024", "07.03.2024", "the day or the month first"),
         ("start_date", "45358", "2024", "not a date or time that exists"),
         ("end_date", "1/1/24", "12/31/99", "more than one century"),
-        ("birth_date", "1/1/60", f"1/1/{date.today():%y}", "more than one century"),
+        ("birth_date", "1/1/60", "1/1/25", "more than one century"),
         ("seen_at", "", "2024-03-07 10:00:00 EST", "is not a timestamp"),
     ],
 )

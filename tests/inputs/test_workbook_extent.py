@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from sayan.errors import InputError
-from sayan.inputs.files import workbook_extent
+from sayan.inputs.files import limits
 from tests.inputs.reading import CLAIM, rows_of
 
 
@@ -47,7 +47,7 @@ def test_a_far_cell_that_has_only_a_format_does_not_count(read_with):
 
 
 def test_a_large_sheet_is_read_if_it_is_filled(read_with, monkeypatch):
-    monkeypatch.setattr(workbook_extent, "SPARSENESS_APPLIES_FROM_CELLS", 1)
+    monkeypatch.setattr(limits, "SPARSENESS_APPLIES_FROM_CELLS", 1)
     assert read_with('<row r="300"><c><v>7</v></c></row>') == [("A",), ("7",)]
     with pytest.raises(InputError, match="fewer than one cell in 100 has a value"):
         read_with('<row r="301"><c><v>7</v></c></row>')

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -25,12 +26,15 @@ class Destination:
     contract: Table
     load: int
     fill_missing: bool
+    run_date: date
     earlier: int | None = None
     """A load that is likely to have some of the same rows."""
 
     def load_files(self, files: Sequence[Path]) -> InputTable:
         scratch = self.engine.scratch
-        relation = read_files(files, self.contract, scratch, fill_missing=self.fill_missing)
+        relation = read_files(
+            files, self.contract, scratch, fill_missing=self.fill_missing, run_date=self.run_date
+        )
         columns, filled = self._columns(relation.columns)
         try:
             self._store(f"select {columns}, {FILE_COLUMN} from ({relation.query})")
@@ -61,7 +65,8 @@ class Destination:
     def _with_files(self, rows: str, files: Sequence[Path]) -> str:
         """A contract column that the query lacks stays absent, for the checks to report."""
         lent = f"work.connected__{self.contract.name}"
-        self.engine.lend(lent, read_files(files, self.contract, self.engine.scratch).query)
+        relation = read_files(files, self.contract, self.engine.scratch, run_date=self.run_date)
+        self.engine.lend(lent, relation.query)
         sides = [rows, f"select * from {self.engine.quoted(lent)}"]
         own, theirs = (self.engine.columns(side, as_written=True) for side in sides)
         known = {*map(str.lower, own), *self.contract.types}

@@ -117,7 +117,12 @@ class Loader:
 
     def _load(self, name: str) -> InputTable:
         into = Destination(
-            self.engine, INPUT_TABLES[name], self.load, self.project.fill_missing, self.earlier
+            self.engine,
+            INPUT_TABLES[name],
+            self.load,
+            self.project.fill_missing,
+            self.project.timestamp.date(),
+            self.earlier,
         )
         connected = self.connected.files.get(name, [])
         if name in self.from_dbt.suppliers:

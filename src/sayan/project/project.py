@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime, time
 from decimal import Decimal
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from sayan.clock import default_run_time
 from sayan.context import Context
 from sayan.contract import INPUT_TABLES, Domain
 from sayan.contract.extensions import Extension
@@ -75,7 +76,7 @@ class Project:
     @cached_property
     def timestamp(self) -> datetime:
         if self.options.as_of is None:
-            return self.variables.tuva_last_run or datetime.now(UTC).replace(tzinfo=None)
+            return self.variables.tuva_last_run or default_run_time()
         return datetime.combine(run_date(self.options.as_of), time())
 
     @property

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from glob import glob
 from pathlib import Path
 
@@ -67,7 +68,13 @@ def read_source(project: Project, name: str, files: Sequence[Path], scratch: Pat
     if len(set(map(contract_spelling, types))) < len(types):
         raise ConfigError(f"{where}: two names under types mean the same column. Remove one.")
     relation = read_typed(
-        name, files, types, scratch, fill_missing=project.fill_missing, encoding=source.encoding
+        name,
+        files,
+        types,
+        scratch,
+        fill_missing=project.fill_missing,
+        run_date=project.timestamp.date(),
+        encoding=source.encoding,
     )
     for column, kind in types.items():
         if column not in relation.columns:
@@ -94,6 +101,7 @@ def read_typed(
     scratch: Path,
     *,
     fill_missing: bool = False,
+    run_date: date | None = None,
     encoding: str | None = None,
 ) -> FileRelation:
     """The files, with the columns in `types` parsed, and spelled as they are there."""
@@ -105,7 +113,9 @@ def read_typed(
         for spelling, column in written.items()
     )
     table = Table(f"the source {name}", "row", (), (), columns)
-    relation = read_files(files, table, scratch, fill_missing=fill_missing, encoding=encoding)
+    relation = read_files(
+        files, table, scratch, fill_missing=fill_missing, run_date=run_date, encoding=encoding
+    )
     names = {column: written.get(column, column) for column in relation.columns}
     renamed = ", ".join(f"{identifier(old)} as {identifier(new)}" for old, new in names.items())
     return replace(

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
+from sayan.clock import default_run_time
 from sayan.engines import local
 from sayan.errors import ConfigError, TerminologyError, did_you_mean
 from sayan.sql.quoting import literal
@@ -110,7 +111,8 @@ def _convert(name: str, fetched: Fetched, release: Release, finished: Path) -> O
 
 def _last_update(db: duckdb.DuckDBPyConnection, staged: Path) -> date | None:
     day = f"try_cast(regexp_extract({_UPDATED}, '^[0-9]{{4}}-[0-9]+-[0-9]+') as date)"
+    run_date = default_run_time().date()
     [(latest,)] = db.execute(
-        f"select max({day}) filter ({day} <= {literal(date.today())}) from {parquet_scan(staged)}"
+        f"select max({day}) filter ({day} <= {literal(run_date)}) from {parquet_scan(staged)}"
     ).fetchall()
     return latest if isinstance(latest, date) else None

@@ -90,7 +90,8 @@ def enrollment(workspace: Workspace, file: Path, terms: Terms, data_source: str)
 
 def _read(workspace: Workspace, file: Path) -> None:
     """Makes the table `roster`, in which coverage ends with the month of death."""
-    db, relation = workspace.db, read_files([file], _ROSTER, workspace.scratch)
+    db = workspace.db
+    relation = read_files([file], _ROSTER, workspace.scratch, run_date=workspace.run_date)
     key = next((name for name in _KEYS if name in relation.columns), None)
     month = next((name for name in _MONTHS if name in relation.columns), None)
     has_spans = _START in relation.columns and _END in relation.columns

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
@@ -17,6 +18,8 @@ class Context:
     contract: Table | None
     scratch: Path
     connection: DuckDBPyConnection
+    run_date: date
+    """Settles the century of two-digit years."""
     encoding: str | None = field(default=None, kw_only=True)
     """Of the text files that are not UTF-8, if the user has named it."""
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 
 import duckdb
 
+from sayan.clock import default_run_time
 from sayan.contract.table import Table
 from sayan.engines import local
 from sayan.errors import InputError
@@ -26,6 +28,7 @@ class FileRelation:
     files: tuple[Path, ...] = field(repr=False)
     contract: Table | None = field(repr=False)
     scratch: Path = field(repr=False)
+    run_date: date = field(repr=False)
     encoding: str | None = field(default=None, repr=False, kw_only=True)
 
     def explain_failure(self, message: str) -> InputError:
@@ -34,7 +37,9 @@ class FileRelation:
         `read_files` has checked every text value, so a file is damaged or has changed since.
         """
         with local.connect(self.scratch / "spill", ordered=True) as connection:
-            context = Context(self.contract, self.scratch, connection, encoding=self.encoding)
+            context = Context(
+                self.contract, self.scratch, connection, self.run_date, encoding=self.encoding
+            )
             return _explain(self.files, context, message)
 
 
@@ -44,6 +49,7 @@ def read_files(
     scratch: Path,
     *,
     fill_missing: bool = False,
+    run_date: date | None = None,
     encoding: str | None = None,
 ) -> FileRelation:
     """Check the files of one table, and describe how to read them.
@@ -53,14 +59,17 @@ def read_files(
     """
     if not files:
         raise InputError("There are no files to read. Check the path or pattern.")
+    run_date = run_date or default_run_time().date()
     with local.connect(scratch / "spill", ordered=True) as connection:
-        context = Context(contract, scratch, connection, encoding=encoding)
+        context = Context(contract, scratch, connection, run_date, encoding=encoding)
         try:
             parts = [part for file in files for part in _read(file, context)]
             query, columns = combine(parts, context, fill_missing)
         except duckdb.Error as error:
             raise _explain(files, context, str(error)) from None
-    return FileRelation(query, columns, tuple(files), contract, scratch, encoding=encoding)
+    return FileRelation(
+        query, columns, tuple(files), contract, scratch, run_date, encoding=encoding
+    )
 
 
 def _read(file: Path, context: Context) -> list[Part]:

@@ -11,10 +11,7 @@ from pathlib import Path
 from xml.parsers import expat
 
 from sayan.errors import InputError
-from sayan.inputs.files.limits import MAX_SHEET_CELLS
-
-MAX_CELLS_PER_VALUE = 100
-SPARSENESS_APPLIES_FROM_CELLS = 2_000_000
+from sayan.inputs.files import limits
 
 _REFERENCE = re.compile(r"([A-Za-z]{1,7})([0-9]{1,10})")
 _ADVICE = "Delete the rows and columns past the table, or save the sheet as CSV."
@@ -72,13 +69,16 @@ def check_extents(file: Path, sheets: Iterable[bytes]) -> None:
         parser.StartElementHandler = extent.start_element
         parser.Parse(xml, True)
     cells = sum(extent.cells for extent in extents)
-    if cells <= SPARSENESS_APPLIES_FROM_CELLS:
+    if cells <= limits.SPARSENESS_APPLIES_FROM_CELLS:
         return
     largest = max(extents, key=lambda extent: extent.cells)
     reach = f"{file}: a sheet reaches to cell {largest.corner}"
-    if cells > MAX_SHEET_CELLS:
-        raise InputError(f"{reach}, beyond the limit of {MAX_SHEET_CELLS:,} cells. {_ADVICE}")
-    if cells > MAX_CELLS_PER_VALUE * sum(extent.values for extent in extents):
+    if cells > limits.MAX_WORKBOOK_CELLS:
         raise InputError(
-            f"{reach}, but fewer than one cell in {MAX_CELLS_PER_VALUE} has a value. {_ADVICE}"
+            f"{reach}, beyond the limit of {limits.MAX_WORKBOOK_CELLS:,} cells. {_ADVICE}"
+        )
+    if cells > limits.MAX_CELLS_PER_VALUE * sum(extent.values for extent in extents):
+        raise InputError(
+            f"{reach}, but fewer than one cell in {limits.MAX_CELLS_PER_VALUE} has a value. "
+            f"{_ADVICE}"
         )

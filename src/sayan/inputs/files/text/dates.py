@@ -35,7 +35,7 @@ def is_plain_date(field: str, column_type: Type) -> str:
     )
 
 
-def date_casts(columns: Sequence[Values]) -> dict[str, str]:
+def date_casts(columns: Sequence[Values], run_date: date) -> dict[str, str]:
     """SQL for each field. `columns` are those of one file."""
     shapes = {column.field: _parse_shapes(column) for column in columns}
     shown = {
@@ -47,13 +47,13 @@ def date_casts(columns: Sequence[Values]) -> dict[str, str]:
         day_first = shown.get(column.field, False)
         if day_first is None:
             day_first = _assume_day_first(column, in_file)
-        moment = _moment(column, shapes[column.field], VALUE, day_first)
+        moment = _moment(column, shapes[column.field], VALUE, day_first, run_date)
         column.refuse_any(
             f"{VALUE} is not null and coalesce(year({moment}), 0) < 1",
             "is not a date or time that exists. Correct it, or leave it empty.",
         )
-        _refuse_unclear_centuries(column, shapes[column.field], moment)
-        in_row = _moment(column, shapes[column.field], column.text, day_first)
+        _refuse_unclear_centuries(column, shapes[column.field], moment, run_date)
+        in_row = _moment(column, shapes[column.field], column.text, day_first, run_date)
         # The file could change between this check and the query.
         casts[column.field] = (
             f"case when {column.text} is not null then "
@@ -104,21 +104,27 @@ def _short_years(shapes: Shapes) -> list[str]:
     return [text for text, shape in shapes.items() if "%y" in shape.format]
 
 
-def _refuse_unclear_centuries(column: Values, shapes: Shapes, moment: str) -> None:
+def _refuse_unclear_centuries(column: Values, shapes: Shapes, moment: str, run_date: date) -> None:
     if not (short := _short_years(shapes)):
         return
     if _BIRTH.search(column.name):
-        unclear = f"year({moment}) - 100 >= {date.today().year - _OLDEST_AGE}"
+        unclear = f"year({moment}) - 100 >= {run_date.year - _OLDEST_AGE}"
     else:
         # 12/31/99 is how an open end, 9999-12-31, is left by a two-digit year.
         unclear = f"cast({moment} as date) = date '1999-12-31'"
+    if _NEVER_IN_FUTURE.search(column.name):
+        # A run that is dated a little before its files must not move these back a century.
+        unclear += (
+            f" or cast({moment} + interval 100 year as date) > {literal(run_date)}"
+            f" and cast({moment} + interval 99 year as date) <= {literal(run_date)}"
+        )
     column.refuse_any(
-        f"{has_shape(short)} and {unclear}",
+        f"{has_shape(short)} and ({unclear})",
         f"has a two-digit year that fits more than one century. {_ADVICE}",
     )
 
 
-def _moment(column: Values, shapes: Shapes, value: str, day_first: bool) -> str:
+def _moment(column: Values, shapes: Shapes, value: str, day_first: bool, run_date: date) -> str:
     """SQL for `value` as a timestamp, or null if it is none."""
     if _style(shapes) is Style.SERIAL:
         return _from_serial(value)
@@ -138,7 +144,7 @@ def _moment(column: Values, shapes: Shapes, value: str, day_first: bool) -> str:
         if "%z" in pattern:
             reading = f"make_timestamp(epoch_us({reading}))"
         if "%y" in pattern and _NEVER_IN_FUTURE.search(column.name):
-            in_future = f"cast({reading} as date) > {literal(date.today())}"
+            in_future = f"cast({reading} as date) > {literal(run_date)}"
             reading = f"case when {in_future} then {reading} - interval 100 year else {reading} end"
         readings.append(reading)
     return f"coalesce({', '.join(readings)})" if readings else "cast(null as timestamp)"

@@ -50,7 +50,9 @@ def read_cells(file: Path, data: Path, layout: Layout, context: Context) -> Part
         columns = collect_values(
             cells, {field: (names[field], types[field]) for field in irregular}
         )
-        casts |= date_casts([column for column in columns if column.type in _TIMES])
+        casts |= date_casts(
+            [column for column in columns if column.type in _TIMES], context.run_date
+        )
         casts |= number_casts([column for column in columns if column.type not in _TIMES])
     if cells.layout.spaced:
         casts = {field: _without_gap(field) for field in cells.fields[1:]} | casts
