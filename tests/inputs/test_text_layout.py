@@ -95,6 +95,7 @@ def test_records_that_resemble_faults(read):
         ("claim_id,note\nA,x\n\ufeffclaim_id,note\n", "row 3: repeats the header"),
         ('claim_id,paid\n"A\n",1\n\nTotal,1\n', "row 4: is a total"),
         ("claim_id,note\nA,x\n1.23E+11,y\n", "row 3, column claim_id: a spreadsheet"),
+        ("claim_id,note\n--------,----\nA,x\n", "row 2: holds nothing but dashes"),
         ("claim_id\nA\n\n1E+11\n", "row 4, column claim_id: a spreadsheet"),
         ("note\né\n".encode() + b"\xe9\n", "line 3: is not UTF-8"),
         (b"PK\x03\x04", "workbook"),

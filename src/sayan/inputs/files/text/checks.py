@@ -48,7 +48,7 @@ def row_checks(
     if cells.layout.may_have_stray_quotes:
         checks.append(Check(holds_records(cells.fields, cells.layout), STRAY_QUOTES))
     if len(cells.fields) > 1:
-        checks.append(_labelled_total(cells.fields))
+        checks += [_labelled_total(cells.fields), _only_dashes(cells.fields)]
     numbers = [field for field in types if types[field] in (Type.DECIMAL, Type.FLOAT, Type.INTEGER)]
     others = [field for field in names if field not in numbers]
     if numbers and len(others) >= _COLUMNS_THAT_A_RECORD_FILLS_ONE_OF:
@@ -91,6 +91,13 @@ def _labelled_total(fields: list[str]) -> Check:
             f"regexp_full_match({joined}, {literal(_TOTAL + _ONLY_NUMBERS)})",
         ),
         "is a total, not a record. Remove the row.",
+    )
+
+
+def _only_dashes(fields: list[str]) -> Check:
+    return Check(
+        _then(f"{fields[0]} < '.'", f"regexp_full_match(concat({', '.join(fields)}), ' *-[ -]*')"),
+        "holds nothing but dashes, as the line under a header does. Remove the row.",
     )
 
 

@@ -36,7 +36,7 @@ def as_utf8(file: Path, scratch: Path, encoding: str | None = None) -> Path:
             )
     if _is_utf8(data):
         return data
-    copy = _transcode(file, data, encoding or _detect(file, data), scratch)
+    copy = _transcode(file, data, encoding, scratch)
     if packed:
         data.unlink()
     return copy
@@ -86,7 +86,7 @@ def _detect(file: Path, data: Path) -> str:
     match = from_bytes(sample, cp_isolation=_DETECTED, threshold=100).best()
     # Almost any bytes decode as UTF-16, but only real UTF-16 gives digits and delimiters.
     if match is None or 8 * sum(map(str.isascii, str(match))) < len(str(match)):
-        raise _not_text(file, "UTF-8, UTF-16 or Windows-1252")
+        raise _not_text(file, None)
     if match.encoding == "cp1252":
         _refuse_partly_utf8(file, data)
     return match.encoding
@@ -106,20 +106,22 @@ def _refuse_partly_utf8(file: Path, data: Path) -> None:
                 )
 
 
-def _transcode(file: Path, data: Path, encoding: str, scratch: Path) -> Path:
+def _transcode(file: Path, data: Path, named: str | None, scratch: Path) -> Path:
+    encoding = named or _detect(file, data)
     copy = path_for_copy(file, scratch)
     try:
         with data.open(encoding=encoding, newline="") as source, copy.open("wb") as target:
             while text := source.read(_CHUNK_BYTES):
                 if "\0" in text:
-                    raise _not_text(file, encoding)
+                    raise _not_text(file, named)
                 target.write(text.encode())
     except UnicodeError:
-        raise _not_text(file, encoding) from None
+        raise _not_text(file, named) from None
     return copy
 
 
-def _not_text(file: Path, encodings: str) -> InputError:
+def _not_text(file: Path, named: str | None) -> InputError:
+    encodings = named or "UTF-8, UTF-16 or Windows-1252"
     return InputError(
         f"{file}: holds NUL bytes, or other bytes that are not text in {encodings}. {_ADVICE}"
     )
