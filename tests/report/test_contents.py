@@ -15,6 +15,7 @@ from sayan.report import spreadsheet, write_report
 from sayan.report.contents import gather
 from sayan.report.rendering import render
 from sayan.report.trends import _window
+from tests.refresh.deliveries import Deliveries, payer
 from tests.report.months import FORMULA, HELD, SCRIPT, inputs
 from tests.support.builds import RUN_DATE
 from tests.support.rows import write_inputs
@@ -137,3 +138,21 @@ def test_a_formula_stays_text_in_the_csv(text):
 def test_stray_dates_do_not_empty_a_chart():
     months, note = _window({"claims": {12: 1, 24_000: 80, 24_002: 90, 119_999: 1}})
     assert (months, note) == (range(24_000, 24_003), " Not shown: 2 other months.")
+
+
+def test_one_source_is_shown_nothing_that_the_project_named(tmp_path, report_of):
+    own_test = """
+      - {{name: {}, table: medical_claim, severity: 1, fails_when: paid_amount > 100}}"""
+    project = Deliveries(tmp_path, str(tmp_path / "sayan.duckdb"))
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models" / "birch_savings.sql").write_text("select * from core.medical_claim")
+    project.configure("tests:" + own_test.format("birch_dropped"))
+    project.deliver(payer("aspen", 1, paid=200), payer("birch", 1)).build()
+    project.configure("tests:" + own_test.format("birch_rate"))
+    assert project.build().held == ["aspen"]
+
+    whole = report_of(Target(project.target)).read_text()
+    assert [n for n in ("birch_savings", "birch_dropped", "birch_rate") if n not in whole] == []
+    own = report_of(Target(project.target), "aspen")
+    assert "birch" not in own.read_text().lower()
+    assert "medical_claim__own_test_1 (S1) fails on 1 of 1 records." in words(own)

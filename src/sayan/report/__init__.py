@@ -6,13 +6,15 @@ from sayan.engines import Engine
 from sayan.errors import ConfigError
 from sayan.report.contents import gather
 from sayan.report.rendering import render
+from sayan.report.withholding import without_project_names
 
 
 def write_report(engine: Engine, path: Path, source: str | None = None) -> None:
     # Insisting on the suffix keeps a slip from overwriting a database or an input file.
     if path.suffix.lower() not in (".html", ".htm"):
         raise ConfigError(f"--output {path} is not an HTML file. Give a name that ends in .html.")
-    page = render(gather(engine, source))
+    report = gather(engine, source)
+    page = render(report if source is None else without_project_names(report))
     unfinished = path.with_name(f".{path.name}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
