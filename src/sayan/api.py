@@ -11,12 +11,15 @@ from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from sayan.dbt_projects import run_around
-from sayan.engines import SparkSession
+from sayan.engines import SparkSession, Target
+from sayan.errors import TargetError, writing_in
 from sayan.inputs.frames import write_frames
+from sayan.interrupts import all_or_nothing
 from sayan.pipeline import run_check
 from sayan.pipeline.selecting import build_to
 from sayan.project import Options, Project, open_project
 from sayan.project.options import require_type
+from sayan.project.recall import built_from
 from sayan.project.selectors import Stage, plain_stage
 from sayan.quality.keys import decode_key_values
 from sayan.results import BuildResult, CheckResult
@@ -25,6 +28,9 @@ from sayan.steps import Progress
 __all__ = ["BuildResult", "CheckResult", "build", "check", "decode_key_values"]
 
 _Result = TypeVar("_Result", BuildResult, CheckResult)
+
+_FRAMES_FOLDER = "sayan-frames-"
+_FRAMES_TARGET = "sayan.duckdb"
 
 
 def build(
@@ -53,7 +59,7 @@ def build(
     """
     options = Options(target, terminology, as_of, vars, fill_missing, memory_limit, gate, label)
     options = replace(options, take_over=take_over, full_refresh=full_refresh, profile=profile)
-    with _opened(path, options, progress) as project:
+    with all_or_nothing(), _opened(path, options, progress) as project:
         return _run(project, select, partial(build_to, progress=progress), progress)
 
 
@@ -79,7 +85,7 @@ def check(
     def run(project: Project, stage: Stage) -> CheckResult:
         return run_check(project, logical=stage >= Stage.LOGICAL, progress=progress)
 
-    with _opened(path, options, progress) as project:
+    with all_or_nothing(), _opened(path, options, progress) as project:
         return _run(project, select, run, progress, least=Stage.STRUCTURAL)
 
 
@@ -108,8 +114,20 @@ def _opened(path: Any, options: Options, progress: Progress | None) -> Iterator[
         yield open_project(path, options)
         return
     if options.target is None:
-        options = replace(options, target="sayan.duckdb")
-    with TemporaryDirectory(prefix="sayan-frames-") as folder:
+        _refuse_target_of_a_project(Path(_FRAMES_TARGET).absolute())
+        options = replace(options, target=_FRAMES_TARGET)
+    with TemporaryDirectory(prefix=_FRAMES_FOLDER) as folder:
         project = open_project(folder, options)
-        write_frames(path, Path(folder))
+        with writing_in(Path(folder).parent):
+            write_frames(path, Path(folder))
         yield project
+
+
+def _refuse_target_of_a_project(file: Path) -> None:
+    """Tables come with no models or settings, so their run would drop the project's marts."""
+    for folder in sorted(built_from(Target(str(file)))) if file.is_file() else ():
+        if not folder.name.startswith(_FRAMES_FOLDER):
+            raise TargetError(
+                f"{file} was built from {folder}, and these tables would replace its contents."
+                ' Give them a database of their own, such as target="tables.duckdb".'
+            )

@@ -1,9 +1,13 @@
 """Every error that Sayan raises on purpose. A message says what, where and what to do next."""
 
+import errno
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib.util import find_spec
+from pathlib import Path
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class SayanError(Exception):
@@ -45,6 +49,21 @@ def ctrl_c_as_interrupt() -> Iterator[None]:
         raise
 
 
+def no_room_in(folder: Path) -> TargetError:
+    return TargetError(f"Cannot write in {folder}. Free some disk space there, and run again.")
+
+
+@contextmanager
+def writing_in(folder: Path) -> Iterator[None]:
+    """Reports a full disk. A failed write names no file, so the caller has to say where it was."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        raise no_room_in(Path(error.filename).parent if error.filename else folder) from None
+
+
 def did_you_mean(name: str, choices: Iterable[str]) -> str:
     """A sentence to append that names the nearest choice, or nothing if none is near."""
     by_lower_case = {choice.lower(): choice for choice in choices}
@@ -54,4 +73,7 @@ def did_you_mean(name: str, choices: Iterable[str]) -> str:
 
 def require_extra(extra: str, module: str, needed_by: str) -> None:
     if find_spec(module) is None:
-        raise ConfigError(f"{needed_by} needs an extra. Install it: pip install 'sayan[{extra}]'")
+        raise ConfigError(
+            f"{needed_by} needs an extra. Install it from your clone of Sayan:"
+            f" pip install '/path/to/sayan[{extra}]'"
+        )

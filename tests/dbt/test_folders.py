@@ -83,7 +83,7 @@ def test_an_absent_code_set_is_not_passed_off_as_an_empty_one(folder):
 
 def test_without_the_extra_the_message_says_what_to_install(folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "dbt", None)
-    with pytest.raises(sayan.ConfigError, match=r"pip install 'sayan\[dbt\]'"):
+    with pytest.raises(sayan.ConfigError, match=r"pip install '/path/to/sayan\[dbt\]'"):
         sayan.build(folder)
 
 

@@ -16,10 +16,15 @@ harm, moment = sys.argv[1], float(sys.argv[2])
 steps = count()
 commit, close = DuckDBEngine.publish, DuckDBEngine.__exit__
 started = []
+sent = threading.Event()
 
 
 def send(number, after):
-    timer = threading.Timer(after, os.kill, (os.getpid(), number))
+    def now():
+        os.kill(os.getpid(), number)
+        sent.set()
+
+    timer = threading.Timer(after, now)
     timer.daemon = True
     timer.start()
 
@@ -50,7 +55,9 @@ def on_close(engine, *error):
         print(time.perf_counter() - started[0], file=sys.stderr)
     if harm.endswith("_commit") and not error[0] and len(started) == 1:
         # The signal is on its way, and would not end a long sleep if another thread got it.
-        for _ in range(6000):
+        while not sent.is_set():
+            time.sleep(0.01)
+        for _ in range(20):
             time.sleep(0.01)
 
 

@@ -66,9 +66,12 @@ def test_failed_runs_change_only_the_history_and_no_output_names_a_patient(new_p
     failed = project.query(
         "select error from data_quality.run where status = 'failed' order by run_id"
     )
-    assert "claim_start_date" in failed[0][0]
-    assert "ages.sql" in failed[1][0]
-    assert re.search("Could not convert|invalid input syntax", failed[1][0])
+    assert failed == [
+        ("An input file or table could not be used.",),
+        ("One of the project's models failed.",),
+    ]
+    for words in ("claim_start_date", "ages.sql", "Could not convert|invalid input syntax"):
+        assert re.search(words, repr(printed))
     with project.open() as engine, pytest.raises(ConfigError, match="Run 3 loaded no input"):
         diff_runs(engine, 1, 3)
 

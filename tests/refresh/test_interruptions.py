@@ -89,11 +89,11 @@ def test_ctrl_c_at_a_step(refresh, project, share):
     ]
 
 
-@pytest.mark.parametrize("share", [0, 0.3])
+@pytest.mark.parametrize("share", [0, 0.3, 1.5])
 def test_ctrl_c_while_committing(refresh, project, share):
     done = doom(project, "interrupt_commit", share * refresh.commit_seconds)
-    assert done.returncode == 130, done.stderr
     ((status,),) = project.query("select status from data_quality.run where run_id = 2")
+    assert (status, done.returncode) in (("succeeded", 0), ("failed", 130)), done.stderr
     assert publication(project) == (refresh.new if status == "succeeded" else refresh.old)
 
 

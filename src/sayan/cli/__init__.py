@@ -1,8 +1,8 @@
 """The command line. Commands import what they need when they run, so that help is quick."""
 
 import gc
-import os
 import sys
+import traceback
 from typing import Annotated
 
 import typer
@@ -18,7 +18,9 @@ from sayan.cli import (
     starting,
 )
 from sayan.cli.selecting import with_selectors_joined
+from sayan.cli.streams import guard_streams
 from sayan.errors import SayanError, ctrl_c_as_interrupt
+from sayan.interrupts import Change, all_or_nothing
 from sayan.version import __version__
 
 COULD_NOT_RUN, INTERRUPTED = 2, 130
@@ -64,18 +66,36 @@ def _sayan(
 def main() -> None:
     # A run makes few cycles. Seeking them often, and again at exit, costs a small build 5%.
     gc.set_threshold(100_000)
+    output = guard_streams()
+    with all_or_nothing(until_exit=True) as change:
+        status = _run_command(change)
+    output.flush()
+    # A broken pipe only means that the reader, such as `head`, has all that it wants.
+    if output.failure and not isinstance(output.failure, BrokenPipeError):
+        was_done = change.is_committed
+        advice = "The work itself is done." if was_done else "Send it elsewhere, and run again."
+        cause = output.failure.strerror
+        print(f"Error: Cannot write to standard output: {cause}. {advice}", file=sys.stderr)
+        status = status if was_done else COULD_NOT_RUN
+    gc.freeze()
+    sys.exit(status)
+
+
+def _run_command(change: Change) -> int | str | None:
     try:
         with ctrl_c_as_interrupt():
             app(with_selectors_joined(sys.argv[1:]))
+    except SystemExit as end:
+        return end.code
     except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
+        return INTERRUPTED
     except SayanError as error:
         from sayan.cli.terminal import print_error
 
         print_error(error, as_json="--json" in sys.argv)
-        sys.exit(COULD_NOT_RUN)
-    except BrokenPipeError:
-        # The reader, such as `head`, has all that it wants.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    finally:
-        gc.freeze()
+    except Exception:
+        # A fault of Sayan's own. Python would exit with 1, which says that the run was done.
+        traceback.print_exc()
+    else:
+        return 0
+    return building.NOT_ALL_WELL if change.is_committed else COULD_NOT_RUN

@@ -120,7 +120,9 @@ def demo(
     write_demo(folder, members, seed)
     build(folder, target=target, as_of=as_of, memory_limit=memory_limit, json=json)
     if not json:
-        where = f" --target {shlex.quote(target)}" if target else ""
+        # An address may hold a password.
+        shown = "ADDRESS" if target and "://" in target else target
+        where = f" --target {shlex.quote(shown)}" if shown else ""
         terminal.say(f"\nNext:\n  cd {shlex.quote(str(folder))}")
         for command in _NEXT_STEPS:
             terminal.say(f"  sayan {command}{where}")

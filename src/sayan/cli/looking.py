@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from sayan.cli import options
+from sayan.cli import options, streams
 from sayan.errors import ConfigError
 
 _SHOWN_ROWS = 100
@@ -41,9 +41,12 @@ def query(
             names = _distinct(columns)
             terminal.print_json([dict(zip(names, row, strict=True)) for row in rows])
         elif as_csv:
+            streams.write_utf_8()
             writer = csv.writer(sys.stdout, lineterminator="\n")
             writer.writerow(map(as_spreadsheet_text, columns))
             for row in rows:
+                if streams.output_is_lost():
+                    break
                 writer.writerow(as_spreadsheet_text(v) if isinstance(v, str) else v for v in row)
         else:
             terminal.print_table(columns, islice(rows, _SHOWN_ROWS))
@@ -65,7 +68,10 @@ def export(
     ] = FileFormat.PARQUET,
     only: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="A schema or schema.table; repeatable. Default: the results."),
+        Option(
+            metavar="NAME",
+            help="A schema or schema.table; repeatable. Default: core, data_quality and marts.",
+        ),
     ] = None,
     project: options.ProjectOption = None,
     target: options.Target = None,
@@ -77,7 +83,7 @@ def export(
     from sayan.export import export as write_files
 
     with options.engine_for(project, target, vars) as engine:
-        files = list(write_files(engine, folder, f".{file_format}", only or ()))
+        files = write_files(engine, folder, f".{file_format}", only or ())
     if json:
         terminal.print_json({"files": files})
     else:

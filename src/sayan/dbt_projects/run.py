@@ -1,7 +1,7 @@
 """One run of a dbt project, from top to bottom: the connector, Sayan, the downstream models."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +14,7 @@ from sayan.dbt_projects.shadow import Shadow
 from sayan.engines import open_engine
 from sayan.engines.base import Relation
 from sayan.errors import ConfigError, ModelError, TargetError, require_extra
+from sayan.interrupts import interruptible
 from sayan.project import Project
 from sayan.project.dbt_folder import DbtFolder, Supplier
 from sayan.project.selectors import TUVA, Stage, tuva_key
@@ -54,7 +55,7 @@ def run_around(
 
         announce("dbt: building the downstream models", 1)
         downstream = plan.after(_stage_built(plan, result))
-        after = dbt.build(downstream)
+        after = _build_downstream(dbt, downstream, is_published=bool(result.run_id))
     notices = _report("before", before) + result.notices + _report("after", after)
     if plan.turned_off:
         notices.append(f"Not used, as their domain is turned off: {', '.join(plan.turned_off)}.")
@@ -68,6 +69,16 @@ def run_around(
         seconds=seconds,
         stored_in=project.target,
     )
+
+
+def _build_downstream(dbt: Dbt, nodes: Mapping[str, DbtNode], *, is_published: bool) -> Outcome:
+    try:
+        with interruptible():
+            return dbt.build(nodes)
+    except KeyboardInterrupt:
+        if not is_published:
+            raise
+        return Outcome(errors=["Ctrl-C stopped dbt, after Sayan's own tables were published."])
 
 
 def _existing_relations(project: Project) -> dict[tuple[str, str], Relation]:

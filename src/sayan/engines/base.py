@@ -8,6 +8,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, Protocol, Self, runtime_checkable
 
+from sayan.engines.addresses import refuse_connection_details
 from sayan.errors import TargetError
 from sayan.sql.model import Model
 from sayan.sql.records import Record, RecordTable
@@ -35,6 +36,9 @@ class Target:
     memory_limit: str | None = None
     session: SparkSession | None = None
     """If there is one, the address only names it in messages."""
+
+    def __post_init__(self) -> None:
+        refuse_connection_details(self.address)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ import duckdb
 
 from sayan.engines import local
 from sayan.engines.base import MARK, Engine, Relation, Row, Target, comment_for, kind_of
-from sayan.errors import TargetError
+from sayan.errors import TargetError, no_room_in
+from sayan.interrupts import committing
 from sayan.privacy import owner_only
 from sayan.sql.model import PUBLISHED_SCHEMAS, ROW, Model, is_temporary, rename_relations
 from sayan.sql.quoting import identifier, literal
@@ -26,6 +27,8 @@ _ROWS_WORTH_FREEING = 200_000
 # A row group is the unit of parallel work. At DuckDB's 122,880 rows, a small build or a changed
 # source would have one core. This size makes the file a quarter larger.
 _ROW_GROUP = 16_384
+# DuckDB has no type of exception for this: another process on Unix, on Windows, and this one.
+_HELD_OPEN = "Could not set lock on file|File is already open in|is already attached"
 
 
 class DuckDBEngine(Engine):
@@ -97,7 +100,11 @@ class DuckDBEngine(Engine):
         try:
             self.db.execute(f"attach {literal(self.path.absolute())} as {_CATALOG} ({options})")
         except duckdb.Error as error:
-            raise self._cannot_open(str(error)) from None
+            if folder := local.full_folder(error, self.scratch):
+                if is_new:
+                    self._remove_if_unpublished()
+                raise no_room_in(folder) from None
+            raise self._cannot_open(error) from None
         self.db.execute(f"use {_CATALOG}")
         self._take_own_name()
 
@@ -110,15 +117,19 @@ class DuckDBEngine(Engine):
             self._run(f"alter database {_CATALOG} set alias to {identifier(name)}")
             self._run(f"use {identifier(name)}")
 
-    def _cannot_open(self, message: str) -> TargetError:
-        if re.search("lock|already attached|in use", message.replace(str(self.path), "")):
+    def _cannot_open(self, error: duckdb.Error) -> TargetError:
+        message = str(error)
+        if re.search(_HELD_OPEN, message.replace(str(self.path), "")):
             process = re.search(r"PID \d+", message)
             holder = f"another process ({process[0]})" if process else "another connection"
             return TargetError(
                 f"{self.path} is held open by {holder}. Close it there, or wait for that run to"
                 " end, and try again."
             )
-        return TargetError(f"Cannot open {self.path}: {message} Choose another --target.")
+        return TargetError(
+            f"Cannot open {self.path}: {message.rstrip('.')}. If the file is damaged, restore a"
+            " copy of it. Or choose another --target."
+        )
 
     def _remove_if_unpublished(self) -> None:
         if not self._published:
@@ -224,7 +235,8 @@ class DuckDBEngine(Engine):
             return local.describe(self.db, query if as_written else self._translated(query))
 
     def publish(self) -> None:
-        self._run("commit")
+        with committing():
+            self._run("commit")
         self._published = True
 
     def ask(self, sql: str) -> tuple[list[str], Iterator[Row]]:

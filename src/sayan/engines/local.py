@@ -1,5 +1,6 @@
 """DuckDB inside this process. It reads and writes files, whatever the target."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -8,7 +9,14 @@ from pathlib import Path
 
 import duckdb
 
-from sayan.errors import ConfigError, QueryError, TargetError, ctrl_c_as_interrupt
+from sayan.errors import (
+    NO_ROOM,
+    ConfigError,
+    QueryError,
+    TargetError,
+    ctrl_c_as_interrupt,
+    no_room_in,
+)
 from sayan.privacy import without_values
 from sayan.sql.quoting import identifier, literal
 
@@ -89,11 +97,22 @@ def translated_errors(*, private: bool, spill: Path) -> Iterator[None]:
     except duckdb.InterruptException:
         raise KeyboardInterrupt from None
     except duckdb.Error as error:
-        if re.search("No space left on device|File too large|Disk quota exceeded", str(error)):
-            raise TargetError(
-                f"Cannot write in {spill.parent}. Free some disk space, and run again."
-            ) from None
+        if folder := full_folder(error, spill):
+            raise no_room_in(folder) from None
         raise QueryError(_cause(error, private=private)) from None
+
+
+def full_folder(error: duckdb.Error, spill: Path) -> Path | None:
+    """Where a write found no room, if that is the error. DuckDB gives the cause only as text."""
+    of_writing = duckdb.IOException | duckdb.TransactionException | duckdb.FatalException
+    causes = "|".join(re.escape(os.strerror(number)) for number in NO_ROOM)
+    found = re.search(f'(?:"([^"]+)")?: (?:{causes})', str(error))
+    if not found or not isinstance(error, of_writing):
+        return None
+    file = Path(found[1]) if found[1] else spill
+    # Sayan's private folders are gone by the time that the message is read.
+    private = [p for p in file.parents if p == spill or p.name.startswith(".sayan-")]
+    return (private[-1] if private else file).parent
 
 
 def _cause(error: duckdb.Error, *, private: bool) -> str:

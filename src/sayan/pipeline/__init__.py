@@ -1,6 +1,7 @@
 """The runs, each from top to bottom."""
 
 from sayan.pipeline.intake import Intake, take_in
+from sayan.pipeline.judging import for_history
 from sayan.pipeline.publishing import rebuild_and_publish
 from sayan.pipeline.session import open_session
 from sayan.project import Project
@@ -35,6 +36,7 @@ def _apply_gate(intake: Intake) -> None:
     for evidence in intake.evidence:
         if reasons := intake.held_because(evidence):
             session.decide(evidence.source, "held", reasons)
+            session.stored_reasons[evidence.source] = for_history(reasons, intake.inputs)
         elif any(row.row_count for row in evidence.matrix):
             session.promote(evidence.source)
         elif intake.has_vanished(evidence):

@@ -107,7 +107,8 @@ def take_in(session: Session, *, logical: bool) -> Intake:
     )
 
     steps.start("measuring the input", 0.04)
-    measured = profile.measure(engine, context, session.run_id, inputs)
+    prefix = project.variables.passthrough.prefix
+    measured = profile.measure(engine, context, session.run_id, inputs, prefix)
     findings = _check(session, context, inputs, measured, logical=logical)
     steps.start("comparing with the last promoted input", 0.01)
     evidence = list(_evidence(session, inputs, findings, measured, acceptances))

@@ -1,9 +1,11 @@
 """Puts on record what a load concluded: each source's verdict, and its failures' impact."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from sayan.contract import INPUT_TABLES
+from sayan.inputs.store import InputTable
 from sayan.project.graph import ModelGraph
 from sayan.refresh import history, impact, outputs
 from sayan.sql.model import MARTS, PUBLISHED_SCHEMAS
@@ -23,19 +25,31 @@ def record(intake: "Intake") -> None:
         )
 
 
-def _verdicts(intake: "Intake") -> Iterator[history.RunVerdict]:
-    def lines(reasons: Iterable[str]) -> str | None:
-        text = "\n".join(reasons)
-        # Reports are sent out, and a table's first file may be named for another source.
-        for table in intake.inputs:
-            text = text.replace(table.label, table.name)
-        return text or None
+def for_history(reasons: Iterable[str], inputs: Iterable[InputTable]) -> str | None:
+    """One to a line, without the input's own words, since any of them may name a patient.
 
+    Those are the names of its files and columns, and the fields or values that a type lists.
+    """
+    text = "\n".join(reasons)
+    for table in inputs:
+        for kind in table.columns.values():
+            if listing := re.match(r"ENUM|STRUCT|UNION|MAP", kind):
+                text = text.replace(kind, listing[0])
+        text = text.replace(table.label, table.name)
+        for column in table.columns:
+            text = re.sub(rf" For \w+, did you mean {re.escape(column)}\?", "", text)
+    return text or None
+
+
+def _verdicts(intake: "Intake") -> Iterator[history.RunVerdict]:
     holds = {each.source: intake.held_because(each) for each in intake.evidence}
     for verdict in intake.quality().verdicts:
         yield history.RunVerdict(
-            *(intake.session.run_id, verdict.data_source, verdict.ready),
-            *(lines(verdict.reasons), lines(holds[verdict.data_source])),
+            run_id=intake.session.run_id,
+            data_source=verdict.data_source,
+            ready=verdict.ready,
+            reasons=for_history(verdict.reasons, intake.inputs),
+            gate_reasons=for_history(holds[verdict.data_source], intake.inputs),
         )
 
 

@@ -9,7 +9,7 @@ from sayan.inputs.store import stored_input, stored_name
 from sayan.pipeline.publishing import rebuild_and_publish
 from sayan.pipeline.session import Session, open_session
 from sayan.project import Project
-from sayan.project.recall import last_settings
+from sayan.project.recall import last_settings, refuse_input_of_another_check
 from sayan.refresh import admission, checking, history
 from sayan.results import BuildResult
 from sayan.steps import Progress
@@ -26,6 +26,7 @@ def run_promote(
         raise ConfigError("An override needs a reason. Give one with --reason.")
     with _deciding(project, "promote", progress) as session:
         engine, current = session.engine, session.snapshots.current
+        refuse_input_of_another_check(engine)
         loaded = {v.data_source for v in engine.read(history.VOLUMES, f"run_id = {session.load}")}
         waiting = [s for s in loaded if s is not None and current.get(s) != session.load]
         chosen = _chosen(sources, waiting, "has input waiting to be promoted")

@@ -5,13 +5,15 @@ import json
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
 from sayan.contract import CORE_TABLES, Domain
 from sayan.engines import Engine, open_engine
-from sayan.errors import SayanError, ctrl_c_as_interrupt
+from sayan.errors import SayanError, ctrl_c_as_interrupt, writing_in
+from sayan.interrupts import all_or_nothing, apart
 from sayan.project import Project
 from sayan.project.runner import ModelRunner
 from sayan.refresh import history, store
@@ -50,6 +52,8 @@ class Session:
         """The run whose input the Input Layer shows."""
         self.snapshots = Snapshots(engine)
         self.promotions: list[history.Promotion] = []
+        self.stored_reasons: dict[str | None, str | None] = {}
+        """By source, why the gate holds it, in words that the history may keep."""
         self.domains: frozenset[Domain] = frozenset()
         self.catalog_hash: str | None = None
         self.reused: list[str | None] = []
@@ -111,7 +115,11 @@ class Session:
         self.steps.start("publishing", 1)
         self.snapshots.save(self.load)
         self.engine.create(store.format_table())
-        self.engine.append(history.PROMOTIONS.model(self.promotions))
+        promotions = (
+            replace(p, reasons=self.stored_reasons[p.data_source]) if p.decision == "held" else p
+            for p in self.promotions
+        )
+        self.engine.append(history.PROMOTIONS.model(promotions))
         self.engine.append(history.RUNS.model([self.record(None)]))
         for name in history.TABLES:
             self.engine.keep(name)
@@ -144,7 +152,12 @@ class Session:
 def open_session(project: Project, command: str, progress: Progress | None) -> Iterator[Session]:
     session = None
     try:
-        with ctrl_c_as_interrupt(), open_engine(project.target, write=True) as engine:
+        with (
+            all_or_nothing(),
+            ctrl_c_as_interrupt(),
+            open_engine(project.target, write=True) as engine,
+            writing_in(engine.scratch.parent),
+        ):
             store.refuse_newer_format(engine)
             engine.refuse_foreign(history.TABLES, replaceable=False)
             if project.options.take_over:
@@ -157,19 +170,12 @@ def open_session(project: Project, command: str, progress: Progress | None) -> I
     except BaseException as error:
         # A first run that fails leaves nothing behind, so it has nowhere to be recorded.
         if session and session.run_id > 1 and not session.published:
-            _record_failure(session, _cause(error))
+            _record_failure(session, history.cause_of(error))
         raise
 
 
-def _cause(error: BaseException) -> str:
-    if isinstance(error, KeyboardInterrupt):
-        return "It was interrupted."
-    # Only Sayan's own messages are known to hold no patient's data.
-    return str(error) if isinstance(error, SayanError) else type(error).__name__
-
-
 def _record_failure(session: Session, error: str) -> None:
-    with suppress(SayanError), open_engine(session.project.target, write=True) as engine:
+    with suppress(SayanError), apart(), open_engine(session.project.target, write=True) as engine:
         if history.next_run_id(engine) == session.run_id:
             engine.append(history.RUNS.model([session.record(error)]))
             engine.publish()

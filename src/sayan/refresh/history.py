@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 
+from sayan import errors
 from sayan.engines import Engine
 from sayan.quality.outcomes import OUTCOME_COLUMNS, OUTCOMES, Outcome
 from sayan.sql.model import Model
@@ -29,6 +30,7 @@ class Run:
     label: str | None
     command: str
     error: str | None
+    """From `cause_of`."""
 
 
 @dataclass(frozen=True)
@@ -179,6 +181,23 @@ TABLES = (
     *(t.name for t in (RUNS, VOLUMES, MONTHS, NULLS, MONITORS, PROMOTIONS, ISSUE_EVENTS)),
     *(*_COPIES, BASELINES.name, VERDICTS.name, IMPACT.name, OUTPUT_STATUSES.name),
 )
+
+
+_CAUSES = {
+    KeyboardInterrupt: "It was interrupted.",
+    errors.ConfigError: "An option, a variable or sayan.yml was wrong.",
+    errors.InputError: "An input file or table could not be used.",
+    errors.ModelError: "One of the project's models failed.",
+    errors.TerminologyError: "A code set could not be used.",
+    errors.TargetError: "The target could not be read or written.",
+    errors.QueryError: "The engine refused a query, or failed in it.",
+}
+
+
+def cause_of(error: BaseException) -> str:
+    """Never the error's message: that may quote the input, and the history outlives a purge."""
+    causes = (cause for kind, cause in _CAUSES.items() if isinstance(error, kind))
+    return next(causes, f"It stopped unexpectedly ({type(error).__name__}).")
 
 
 def digest(*parts: object) -> str:

@@ -69,7 +69,13 @@ def recorded(engine: Engine, run_ids: Iterable[int]) -> Profile:
     )
 
 
-def measure(engine: Engine, context: Context, run_id: int, inputs: Sequence[InputTable]) -> Profile:
+def measure(
+    engine: Engine,
+    context: Context,
+    run_id: int,
+    inputs: Sequence[InputTable],
+    extension_prefix: str,
+) -> Profile:
     profile = Profile([], [], [])
     for table in inputs:
         if loans := loans_of(engine, table.contract, run_id):
@@ -79,10 +85,20 @@ def measure(engine: Engine, context: Context, run_id: int, inputs: Sequence[Inpu
             measured = list(_volumes(engine, run_id, table))
         for volume, nulls in measured:
             profile.volumes.append(volume)
-            profile.nulls.append(nulls)
+            profile.nulls.append(_of_known_columns(nulls, table, extension_prefix))
         if table.name in SERVICE_DATE:
             profile.months.extend(_months(engine, context, run_id, table))
     return profile
+
+
+def _of_known_columns(nulls: NullCounts, table: InputTable, extension_prefix: str) -> NullCounts:
+    """Any other name may be a patient's value, as in a file without a header."""
+    counts = {
+        name: count
+        for name, count in json.loads(nulls.null_counts).items()
+        if name in table.contract.types or name.lower().startswith(extension_prefix.lower())
+    }
+    return replace(nulls, null_counts=json.dumps(counts))
 
 
 def _as_measured_before(

@@ -28,7 +28,8 @@ from sayan.engines.postgres.connection import (
 from sayan.engines.postgres.publication import Deferred, Publication, stand_in
 from sayan.engines.postgres.users_sql import rewrite_as_written
 from sayan.engines.translation import bare_nulls, translate, translate_as_written
-from sayan.errors import QueryError, TargetError
+from sayan.errors import QueryError, TargetError, writing_in
+from sayan.interrupts import committing
 from sayan.privacy import owner_only
 from sayan.sql.model import ROW, Model, is_temporary, rename_relations
 from sayan.sql.quoting import identifier, literal
@@ -271,7 +272,8 @@ class PostgresEngine(Engine):
 
     def publish(self) -> None:
         self._publication.apply()
-        self._run("commit")
+        with committing():
+            self._run("commit")
         with suppress(TargetError, QueryError):
             if self._rewritten:
                 self._run(f"vacuum (skip_locked) {', '.join(dict.fromkeys(self._rewritten))}")
@@ -293,7 +295,12 @@ class PostgresEngine(Engine):
         types = {name: dialect.duckdb_type(kind) for name, kind in self.described(source).items()}
         file = self.scratch / "rows.csv"
         statement = f"copy ({source}) to stdout (format csv)".encode()
-        with self._errors(), self.db.cursor().copy(statement) as copy, file.open("wb") as rows:
+        with (
+            writing_in(self.scratch.parent),
+            self._errors(),
+            self.db.cursor().copy(statement) as copy,
+            file.open("wb") as rows,
+        ):
             rows.writelines(copy)
         columns = ", ".join(
             f"{literal(n)}: {literal(_readable(kind))}" for n, kind in types.items()

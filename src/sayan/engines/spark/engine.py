@@ -25,6 +25,7 @@ from sayan.engines.spark.publication import Publication, fits_in_a_view
 from sayan.engines.spark.storage import Storage
 from sayan.engines.translation import translate, translate_as_written
 from sayan.errors import ConfigError, QueryError, SayanError, TargetError
+from sayan.interrupts import committing
 from sayan.privacy import owner_only
 from sayan.sql.model import PUBLISHED_SCHEMAS, ROW, Model, is_temporary, rename_relations
 from sayan.sql.quoting import exact_path, identifier, literal
@@ -316,7 +317,8 @@ class SparkEngine(Engine):
         self._views_read_this_run = True
         publication.prepare()
         self._confirm_sole_writer()
-        publication.switch(manifest_path)
+        with committing():
+            publication.switch(manifest_path)
         # It is published now, and the next run finishes whatever fails here.
         with suppress(TargetError, QueryError):
             publication.settle()
