@@ -45,7 +45,7 @@ def test_a_query_before_any_build_says_what_to_do(cli, tmp_path):
 def test_export_writes_parquet_that_only_its_owner_can_read(cli, project):
     listed = json.loads(cli("export", "out", "--json").stdout)["files"]
     files = {path for path in (project / "out").rglob("*") if path.is_file()}
-    assert files == {project / name for name in listed}
+    assert files == {project / name for name in (*listed, "out/.sayan-export.json")}
     assert {stat.S_IMODE(path.stat().st_mode) for path in files} == {0o600}
     patients = duckdb.read_parquet(str(project / "out/core/patient.parquet"))
     assert patients.select("last_name").fetchall() == [("=1+1",)]
