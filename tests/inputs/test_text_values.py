@@ -111,6 +111,10 @@ def test_padding_and_split_accents_are_undone_in_contract_columns_only(read):
     assert read(text) == [("A1", "Caf\u00e9", " a "), ("A2", None, "e\u0301")]
 
 
+def test_a_no_break_space_does_not_make_a_second_source(read):
+    assert read("data_source\nplan a\nplan\u00a0a\n") == [("plan a",), ("plan a",)]
+
+
 @pytest.mark.parametrize("written", ["10111.0", "1,467,498", "1\u00a0467", "1.467.498.014"])
 def test_an_id_written_as_a_quantity_is_refused(refusal, written):
     message = refusal(f"claim_id|note\n7|250.0\n{written}|x\n")

@@ -22,7 +22,7 @@ from sayan.inputs.files.text.values import collect_values
 from sayan.sql.quoting import literal
 
 _TIMES = (Type.DATE, Type.TIMESTAMP)
-_PADDING = " \u00a0"
+_NO_BREAK_SPACE = "\u00a0"
 
 
 def read_text(file: Path, context: Context) -> Part:
@@ -64,8 +64,8 @@ def read_cells(file: Path, data: Path, layout: Layout, context: Context) -> Part
 
 
 def _plain_text(field: str) -> str:
-    """Padding, and an accent stored apart from its letter, cannot be seen but would spoil joins."""
-    text = f"nfc_normalize(trim({field}, {literal(_PADDING)}))"
+    """Padding, no-break spaces and split accents cannot be seen, but would spoil joins."""
+    text = f"nfc_normalize(trim(replace({field}, {literal(_NO_BREAK_SPACE)}, ' '), ' '))"
     return f"case when not {is_null_word(text)} then {text} end"
 
 
