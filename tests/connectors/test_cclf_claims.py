@@ -113,6 +113,14 @@ def test_denials_are_dropped_and_counted(tmp_path):
     assert got.dropped()[versions.DENIED_LINE] == (1, 1)
 
 
+def test_each_of_cmss_denial_codes_drops_a_part_b_claim(tmp_path):
+    codes = ("0", "D", "P", "1", "A")
+    deliver(tmp_path, "250212", *(physician(code, 5, clm_carr_pmt_dnl_cd=code) for code in codes))
+    got = extract(tmp_path)
+    assert got.paid() == {"1": 5, "A": 5}
+    assert got.dropped()[versions.DENIED_CLAIM] == (3, 15)
+
+
 def test_a_cancellation_finds_its_claim_across_mbis_and_record_lengths(tmp_path):
     deliver(
         tmp_path,

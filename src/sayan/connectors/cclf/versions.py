@@ -119,10 +119,13 @@ _REVENUE_LINES = f"""
             order by reason = '{REDELIVERED}' nulls first, reason) = 1
     ) using (cur_clm_uniq_id, delivery)"""
 
+# Denied; denied for a demonstration; denied for physician ownership. `00` is another code.
+_DENIAL_CODES = "('0', 'D', 'P')"
+
 _PART_B_RECORDS = " union all ".join(
     f"""select {number} as file, record, delivery, file_name, fingerprint, {VERSION}, clm_line_num,
         bene_mbi_id, clm_cntl_num, clm_from_dt, coalesce(clm_line_cvrd_pd_amt, 0) as paid,
-        clm_carr_pmt_dnl_cd = '0' as is_claim_denied,
+        clm_carr_pmt_dnl_cd in {_DENIAL_CODES} as is_claim_denied,
         coalesce(clm_prcsg_ind_cd, '') not in ('A', 'O', 'R', 'S') as is_line_denied
     from cclf{number}"""
     for number in (5, 6)
