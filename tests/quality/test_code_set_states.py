@@ -67,6 +67,19 @@ def test_a_set_refutes_only_up_to_its_horizon(checked):
     assert flags(checked, "diagnosis_code_1_invalid") == [1, None, 1, 0, 0, 0]
 
 
+def test_a_small_set_fails_a_code_on_any_date_unless_it_is_open(check):
+    late = check(
+        medical_claim=[
+            valid("medical_claim", place_of_service_code="98", revenue_center_code="9876", **LATE)
+        ],
+        eligibility=[valid("eligibility", race="martian")],
+        as_of="2031-06-30",
+    )
+    assert flags(late, "place_of_service_code_invalid") == [1]
+    assert flags(late, "race_invalid", "eligibility_span_flags", "person_id") == [1]
+    assert flags(late, "revenue_center_code_invalid") == [None]
+
+
 def test_among_several_codes_a_failure_outranks_doubt_and_doubt_a_pass(checked):
     assert flags(checked, "diagnosis_code_2_to_25_invalid")[3:] == [0, None, 1]
     assert outcome(checked, "medical_claim__diagnosis_code_2_to_25_invalid")[:3] == (1, 1, 1)

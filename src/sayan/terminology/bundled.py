@@ -67,4 +67,6 @@ def _in_force(code_set: CodeSet, query: str, horizon: date, *files: Path) -> Set
         closed=code_set.name not in _OPEN_SETS,
         horizon=horizon,
         query=query,
+        # The stated sets seldom gain a code, so one that they lack is nearly always a mistake.
+        tests_past_horizon=files[0].parent == _STATED,
     )

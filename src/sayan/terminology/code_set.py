@@ -46,6 +46,8 @@ class SetInForce:
     """Self-contained DuckDB SQL for the declared columns. An absent set gives no rows.
 
     For a set in the target, portable SQL on its tables."""
+    tests_past_horizon: bool = False
+    """Whether a code that the set lacks fails its test on any date. Core still keeps it."""
 
     @property
     def present(self) -> bool:

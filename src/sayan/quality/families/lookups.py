@@ -206,6 +206,8 @@ def unlisted_values(context: Context, listing: Listing, sought: Sequence[str]) -
 
     key = comparable("used.sought")
     source, since = f"terminology.{code_set.name}", unverified_from(found, key)
+    if found.closed and found.tests_past_horizon:
+        since = "cast(null as date)"
     if code_set.name == "encounter_type" and not found.present:
         source, since = "work.encounter_type", "cast(null as date)"
     spellings = [code_set.columns[0], *code_set.aliases]
