@@ -124,11 +124,12 @@ def linked(a, b, emergency):
     same_end = a.end is not None and a.end == b.end
     same_start = a.start is not None and a.start == b.start
     overlap = b.end is not None and gap is not None and gap < (1 if emergency else 0)
-    continued = a.interim and (gap == 1 or (same_start and not emergency))
+    continued = a.interim and (gap in (0, 1) or (same_start and not emergency))
     return same_end or overlap or continued
 
 
 def pairwise_stays(claims, emergency):
+    claims = [claim._replace(end=claim.end or claim.start) for claim in claims]
     claims = sorted(claims, key=lambda c: (c.end or date.max, c.start or date.max, c.id))
     still_open = set()
     for (first, a), (last, b) in combinations(enumerate(claims), 2):
@@ -156,7 +157,9 @@ def claim_line(claim, person, emergency):
         return professional(*dated, pos="23", person_id=person)
     header = {
         "person_id": person,
-        "facility_npi": claim.facility,
+        "facility_npi": None,
+        # Either column names the facility.
+        "billing_npi" if claim.id.endswith(("3", "7")) else "facility_npi": claim.facility,
         "discharge_disposition_code": "30" if claim.interim else "01",
     }
     return institutional(*dated, rev="0450", **header) if emergency else inpatient(*dated, **header)

@@ -37,9 +37,9 @@ def test_a_stay_is_admitted_by_its_first_claim_and_discharged_by_its_last(built)
     {
         "a same-day stay lasts a day": ([inpatient("A", "3/1", "3/1")], ("3/1", "3/1", 1)),
         "a reversed stay is negative": ([inpatient("A", "3/5", "3/1")], ("3/5", "3/1", -4)),
-        "a stay without an end has no length": (
+        "a stay without an end ends on its start": (
             [inpatient("A", "3/5", None)],
-            ("3/5", "3/5", None),
+            ("3/5", "3/5", 1),
         ),
         "attached lines do not move a stay": (
             [inpatient("A", "3/1", "3/3"), professional("P", "3/3", "3/20", pos="21")],

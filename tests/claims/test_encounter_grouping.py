@@ -5,8 +5,10 @@ from tests.support.builds import given_rows
 from tests.support.rows import (
     CLINICIAN_P,
     CLINICIAN_Q,
+    HOSPITAL_X,
     HOSPITAL_Y,
     UNLISTED_NPI,
+    day,
     inpatient,
     institutional,
     professional,
@@ -18,10 +20,15 @@ HOSPICE = "inpatient hospice"
 ASC = "ambulatory surgery center"
 CLINIC = "outpatient hospital or clinic"
 ORPHAN = "orphaned claim"
+VISIT = ("office visit", None)
 
 
 def emergency(claim_id, start, end=..., **columns):
     return institutional(claim_id, start, end, rev="0450", **columns)
+
+
+def billed_by(npi, facility=None):
+    return {"billing_npi": npi, "facility_npi": facility}
 
 
 def hospice(claim_id, start, end):
@@ -40,6 +47,17 @@ def hospice(claim_id, start, end):
         ),
         "an interim bill that ends on the day the next starts": (
             [inpatient("A", "4/1", "4/5", disp="30"), inpatient("B", "4/5", "4/9")],
+            ["A B"],
+        ),
+        "a discharge and a readmission on one day": (
+            [inpatient("A", "4/1", "4/5"), inpatient("B", "4/5", "4/9")],
+            ["A", "B"],
+        ),
+        "an interim bill, and another hospital's on the same day": (
+            [
+                inpatient("A", "4/1", "4/5", disp="30"),
+                inpatient("B", "4/5", "4/9", facility_npi=HOSPITAL_Y),
+            ],
             ["A", "B"],
         ),
         "an interim bill with the same start": (
@@ -70,7 +88,37 @@ def hospice(claim_id, start, end):
         ),
         "a facility missing from the provider table": (
             [inpatient(claim, "7/1", "7/4", facility_npi=UNLISTED_NPI) for claim in "AB"],
+            ["A B"],
+        ),
+        "interim bills with only a billing NPI": (
+            [
+                inpatient("A", "3/20", "3/31", disp="30", **billed_by(UNLISTED_NPI)),
+                inpatient("B", "4/1", "4/9", **billed_by(UNLISTED_NPI, facility=" ")),
+            ],
+            ["A B"],
+        ),
+        "a hospital named as the facility and then as the biller": (
+            [inpatient("A", "7/1", "7/4"), inpatient("B", "7/2", "7/6", **billed_by(HOSPITAL_X))],
+            ["A B"],
+        ),
+        "two billers": (
+            [
+                inpatient("A", "7/1", "7/4", **billed_by(HOSPITAL_X)),
+                inpatient("B", "7/1", "7/4", **billed_by(HOSPITAL_Y)),
+            ],
             ["A", "B"],
+        ),
+        "two facilities with one biller": (
+            [
+                inpatient("A", "7/1", "7/4", **billed_by(HOSPITAL_X)),
+                inpatient("A", "7/1", "7/4", n=2, **billed_by(HOSPITAL_X, facility=UNLISTED_NPI)),
+                inpatient("B", "7/1", "7/4", **billed_by(HOSPITAL_X, facility=HOSPITAL_X)),
+            ],
+            ["A A.2", "B"],
+        ),
+        "emergency claims with only a billing NPI": (
+            [emergency(claim, "4/1", **billed_by(HOSPITAL_X)) for claim in "AB"],
+            ["A B"],
         ),
         "only a claim's first facility links it": (
             [
@@ -111,11 +159,15 @@ def test_claims_merge_into_stays(built, expected):
     medical_claim=[
         inpatient("A", "1/1", "1/5", disp="30"),
         inpatient("B", "1/6", None),
+        inpatient("B", "1/6", None, n=2, claim_line_start_date=day("1/8")),
         inpatient("C", "9/1", "9/3", facility_npi=HOSPITAL_Y),
     ]
 )
-def test_a_linked_claim_without_an_end_swallows_later_stays_and_is_reported(built):
-    assert encounters(built, "length_of_stay") == {"A B C": 246}
+def test_a_claim_without_an_end_ends_on_its_latest_date_and_is_reported(built):
+    assert encounters(built, "length_of_stay, discharge_disposition_code") == {
+        "A B B.2": (7, "01"),
+        "C": (2, "01"),
+    }
     (notice,) = notices(built)
     assert notice.startswith("1 ")
     assert "no end date" in notice
@@ -123,9 +175,61 @@ def test_a_linked_claim_without_an_end_swallows_later_stays_and_is_reported(buil
 
 @cases(
     {
+        f"discharged on {end}": (
+            [inpatient("A", "3/1", "3/5", discharge_date=end), professional("V", "6/15")],
+            {"A": (ACUTE, 4), "V": VISIT},
+        )
+        for end in ("9999-12-31", "2999-12-31", "2099-12-31", "2078-12-31", "1900-01-01")
+    }
+    | {
+        f"admitted on {start}": (
+            [inpatient("A", "3/1", "3/5", admission_date=start), professional("V", "1/15")],
+            {"A": (ACUTE, 4), "V": VISIT},
+        )
+        for start in (
+            "0001-01-01",
+            "1753-01-01",
+            "1899-12-30",
+            "1900-01-01",
+            "1970-01-01",
+            "9999-12-31",
+        )
+    }
+    | {
+        "a stay with no real end": (
+            [inpatient("A", "3/1", "9999-12-31"), professional("V", "6/15")],
+            {"A": (ACUTE, 1), "V": VISIT},
+        ),
+        "a stay with no real start": (
+            [inpatient("A", "1900-01-01", "3/5"), professional("V", "1/15")],
+            {"A": (ACUTE, None), "V": VISIT},
+        ),
+        "an emergency visit": (
+            [emergency("A", "3/1", "9999-12-31"), professional("V", "6/15")],
+            {"A": (ED, 1), "V": VISIT},
+        ),
+        "a surgery centre": (
+            [professional("A", "3/1", "9999-12-31", pos="24"), professional("V", "6/15", pos="22")],
+            {"A": (ASC, 1), "V": (CLINIC, None)},
+        ),
+    }
+)
+def test_a_placeholder_date_takes_in_no_other_care_and_is_reported(built, expected):
+    assert encounters(built, "encounter_type, length_of_stay") == expected
+    (notice,) = notices(built)
+    assert notice.startswith("1 medical lines have a placeholder date")
+
+
+@given_rows(medical_claim=[inpatient("A", "3/1", "3/5", drg="990", discharge_date="9999-12-31")])
+def test_a_placeholder_stays_on_its_line_and_does_not_excuse_an_unknown_code(built):
+    assert built.rows("medical_claim", "discharge_date, drg_code") == [(day("9999-12-31"), None)]
+
+
+@cases(
+    {
         "of two stays the lower closing claim wins": (
             [
-                inpatient("A", "4/1", "4/5", disp="30"),
+                inpatient("A", "4/1", "4/5"),
                 inpatient("B", "4/5", "4/9"),
                 professional("P", "4/5", pos="21"),
             ],

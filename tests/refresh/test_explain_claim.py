@@ -16,6 +16,7 @@ from tests.refresh.deliveries import NO_TESTS, payer, with_claim
 from tests.support.rows import (
     HOSPITAL_X,
     HOSPITAL_Y,
+    UNLISTED_NPI,
     fill,
     inpatient,
     institutional,
@@ -37,6 +38,10 @@ ROWS = {
         institutional("lab", "3/3", bill="141"),
         inpatient("long", "4/1", "4/6"),
         inpatient("overlap", "4/4", "4/9"),
+        inpatient("billed", "6/1", "6/5", disp="30", facility_npi=None, billing_npi=UNLISTED_NPI),
+        inpatient("resumed", "6/5", "6/9", disp="30", facility_npi=UNLISTED_NPI),
+        inpatient("open", "6/10", "9999-12-31", disp="30", facility_npi=UNLISTED_NPI),
+        inpatient("unended", "6/11", None, facility_npi=UNLISTED_NPI),
         institutional("emergency", "5/1", rev="0450"),
         professional("doctor", "5/2", pos="23"),
         professional("C1", "1/5"),
@@ -130,6 +135,16 @@ def test_why_claims_are_in_one_encounter(explain):
     assert reasons(explain(QUOTED)) == dict.fromkeys(
         ("C1", QUOTED), "it has office lines on this date"
     )
+
+
+def test_links_through_unlisted_npis_and_open_ends_are_explained(explain):
+    still = "at one facility, and the first has discharge status 30"
+    assert reasons(explain("billed")) == {
+        "billed": f"billed and resumed follow on within one day {still}",
+        "resumed": f"billed and resumed follow on within one day {still}",
+        "open": f"resumed and open follow on from one day to the next {still}",
+        "unended": f"open and unended follow on from one day to the next {still}",
+    }
 
 
 def test_every_link_that_the_grouper_made_is_found_again(project):

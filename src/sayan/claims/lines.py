@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sayan.context import Context
 from sayan.normalize.medical_claim import CLAIM_TYPES, LOOKUP_DATE, normalized_lines
 from sayan.normalize.rows import CLAIM, promoted
+from sayan.normalize.service_dates import end_of, has_placeholder, latest_start_of, start_of
 from sayan.sql.expressions import hashed, listed, text_part
 from sayan.sql.model import ROW, Model
 from sayan.sql.quoting import literals
@@ -51,9 +52,9 @@ def models(context: Context) -> Iterator[Model]:
         f"""
         select {listed(_COLUMNS, "line")},
             case when not ({left_out}) then members.member_key end as member_key,
-            coalesce(line.admission_date, line.claim_line_start_date, line.claim_start_date)
-                as start_date,
-            coalesce(line.discharge_date, line.claim_line_end_date, line.claim_end_date) as end_date
+            {start_of("line")} as start_date, {end_of("line")} as end_date,
+            {latest_start_of("line")} as latest_start_date,
+            {has_placeholder("line")} as has_placeholder_date
         from ({normalized_lines(context, (*_COLUMNS, "claim_line_end_date"))}) as line
         left join work.member as members
             on members.person_id = line.person_id and members.data_source = line.data_source""",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from sayan.claims.categories import LEVELS
-from sayan.claims.encounters.stays import STILL_A_PATIENT
+from sayan.claims.encounters.stays import STILL_A_PATIENT, supplied_facilities
 from sayan.claims.encounters.types import (
     ENCOUNTER_TYPES,
     METHOD_DESCRIPTIONS,
@@ -15,6 +15,8 @@ from sayan.claims.encounters.types import (
 )
 from sayan.engines import Engine
 from sayan.explain.lookup import select
+from sayan.normalize.rows import CLAIM
+from sayan.normalize.service_dates import end_of, latest_start_of, start_of
 from sayan.sql.expressions import days_between, flag, same
 from sayan.sql.quoting import literal
 
@@ -84,22 +86,24 @@ def _claims(engine: Engine, this: str, kind: EncounterType) -> list[_Claim]:
     """In the order in which stays are merged."""
     anchor = kind.anchor if kind.method in _ANCHORED_BY_CATEGORY else "false"
     start, end = (
-        days_between("date '1970-01-01'", f"coalesce({dates})")
-        for dates in (
-            "admission_date, claim_line_start_date, claim_start_date",
-            "discharge_date, claim_line_end_date, claim_end_date",
+        days_between("date '1970-01-01'", day)
+        for day in (
+            f"min({start_of('line')})",
+            f"coalesce(max({end_of('line')}), max({latest_start_of('line')}))",
         )
     )
     professional = f"claim_type = 'professional' and ({anchor} or {this})"
     key = ("data_source", "person_id", "claim_id")
     query = f"""
         select line.claim_id, sum({flag(this)}), max({flag(anchor)}) as anchors,
-            max({flag(professional)}), min({start}) as first_day, max({end}) as last_day,
-            max(facility_npi), max({flag(f"discharge_disposition_code = '{STILL_A_PATIENT}'")})
+            max({flag(professional)}), {start} as first_day, {end} as last_day,
+            coalesce(max(facility_npi), max(supplied.npi)),
+            max({flag(f"discharge_disposition_code = '{STILL_A_PATIENT}'")})
         from core.medical_claim as line
         join (select distinct {", ".join(key)} from core.medical_claim where {this}) as claim
             on {same("claim", "line", key)}
         join intermediate.service_category as known on {same("known", "line", LEVELS)}
+        left join ({supplied_facilities()}) as supplied on {same("supplied", "line", CLAIM)}
         group by line.claim_id
         order by anchors desc, last_day, first_day, line.claim_id"""
     return [_Claim(*row) for row in engine.rows(query)]
@@ -145,6 +149,8 @@ def _link(first: _Claim, second: _Claim, is_emergency: bool) -> str | None:
         still = f"at one facility, and the first has discharge status {STILL_A_PATIENT}"
         if first.interim and gap == 1:
             return f"follow on from one day to the next {still}"
+        if first.interim and gap == 0:
+            return f"follow on within one day {still}"
         same_start = first.first_day is not None and first.first_day == second.first_day
         if first.interim and same_start and not is_emergency:
             return f"start on the same day {still}"

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from sayan.context import Context
+from sayan.normalize.service_dates import real_dates
 from sayan.sql.expressions import any_of, pad, union_all
 from sayan.sql.model import Model
 from sayan.sql.quoting import literal
@@ -90,4 +91,4 @@ def join_label(alias: str, code_set: str, code: str) -> str:
 def lookup_date(context: Context, line: str) -> str:
     """The date on which a medical line's codes are judged against a set's horizon."""
     dates = ("discharge_date", "claim_line_start_date", "claim_start_date", "claim_end_date")
-    return f"coalesce({', '.join(f'{line}.{name}' for name in dates)}, {context.run_date})"
+    return f"coalesce({real_dates(line, dates)}, {context.run_date})"

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from sayan.claims import attribution
-from sayan.claims.encounters.types import STAYS, is_by
 from sayan.context import Context
 from sayan.contract import Domain
 from sayan.engines import Engine
@@ -17,13 +16,15 @@ _CLAIMS = {
     "claims have lines of more than one person, and each person's lines were grouped apart": """
         select data_source from work.claim_line where member_key is not null
         group by data_source, claim_id having min(member_key) <> max(member_key)""",
-    "stays were merged through a claim with no end date, and may be far too long": f"""
+    "claims of stays have no end date, and were taken to end on their latest service date": """
         select members.data_source
-        from work.stay_claim as claim
+        from work.stay_anchor as claim
         join work.member as members on members.member_key = claim.member_key
-        where {is_by(*STAYS)}
-        group by members.data_source, claim.member_key, encounter_kind, closing_claim_id
-        having count(*) > 1 and count(claim.end_date) < count(*)""",
+        where claim.has_no_end and claim.end_date is not null
+        group by members.data_source, claim.member_key, claim.claim_id""",
+    "medical lines have a placeholder date, such as 9999-12-31, which encounters ignore": """
+        select data_source from work.claim_line
+        where member_key is not null and has_placeholder_date""",
     "member months share a member_month_id with another, because of hyphens in their parts;"
     " join on person, member, month, payer, plan and source instead": """
         select data_source from work.member_month
@@ -41,8 +42,10 @@ _CLAIMS = {
 }
 _CLAIMS_WITHOUT_SET = {
     "provider": (
-        "No provider table: NPIs are kept unverified, claims give no locations or practitioners,"
-        " and facilities are typed by their revenue codes alone."
+        "No provider table: acute inpatient admissions are overcounted, because psychiatric,"
+        " rehabilitation, substance use and long-term stays count as acute unless their revenue"
+        " codes say otherwise. NPIs are kept unverified, and claims give no locations or"
+        " practitioners. `sayan terminology download provider` gets the table."
     ),
     "ccs_services_procedures": "No CCS table: service categories use Sayan's HCPCS ranges.",
 }

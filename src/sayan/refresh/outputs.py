@@ -17,7 +17,7 @@ _LINE = "claim_id claim_line_number claim_type person_id"
 _FACILITY = f"{_LINE} claim_*_date -claim_line_end_date discharge_date facility_npi"
 _CATEGORY = f"""{_FACILITY} admission_date place_of_service_code bill_type_code drg_code*
     revenue_center_code hcpcs_code rendering_npi"""
-_ENCOUNTER = f"{_CATEGORY} claim_line_end_date discharge_disposition_code"
+_ENCOUNTER = f"{_CATEGORY} claim_line_end_date discharge_disposition_code billing_npi"
 _PROVIDERS = {"medical_claim": f"{_FACILITY} *_npi", "pharmacy_claim": "*_npi"}
 
 # Patterns apply in order, and one that starts with a minus takes columns away.

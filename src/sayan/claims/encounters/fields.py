@@ -83,7 +83,8 @@ def _stay_lines() -> Model:
         from (
             select line.encounter_key, {listed(_FROM_FIRST_LINE, "line")},
                 line.discharge_disposition_code,
-                {place("line.start_date")} as from_start, {place("line.end_date desc")} as from_end
+                {place("line.start_date")} as from_start,
+                {place("coalesce(line.end_date, line.latest_start_date) desc")} as from_end
             from work.won_line as line
             join work.encounter_identity as stay on stay.encounter_key = line.encounter_key
             where line.claim_type = 'institutional' and {is_by(*STAYS)}

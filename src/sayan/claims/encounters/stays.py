@@ -7,7 +7,8 @@ closes at a position that no link reaches across, so a claim between two linked 
 from collections.abc import Iterator
 
 from sayan.claims.encounters.types import STAYS, Method, is_by
-from sayan.sql.expressions import days_between, flag, same
+from sayan.normalize.rows import CLAIM, promoted
+from sayan.sql.expressions import days_between, flag, listed, same, strip
 from sayan.sql.model import Model, view
 
 STILL_A_PATIENT = "30"
@@ -21,6 +22,28 @@ def models() -> Iterator[Model]:
     yield _stay_claims()
 
 
+def supplied_facilities() -> str:
+    """A query for the NPI that links an institutional claim whose facility normalization nulled.
+
+    Two bills can name the same hospital without the provider table knowing it.
+    """
+    facility, billing = (f"nullif({strip(name)}, '')" for name in ("facility_npi", "billing_npi"))
+    return f"""
+        select {listed(CLAIM)}, coalesce(facility, billing) as npi
+        from (
+            select {listed(CLAIM)}, {facility} as facility, {billing} as billing,
+                min(claim_line_number) as first_line
+            from {promoted("medical_claim")} as line
+            where claim_type = 'institutional'
+            group by {listed(CLAIM)}, facility_npi, billing_npi
+        ) as named
+        where coalesce(facility, billing) is not null
+        qualify row_number() over (
+            partition by {listed(CLAIM)}
+            order by {flag("facility is null")}, first_line, facility, billing
+        ) = 1"""
+
+
 def _anchor_claims() -> Model:
     epoch = "date '1970-01-01'"
     return Model(
@@ -29,11 +52,15 @@ def _anchor_claims() -> Model:
         f"""
         with claims as (
             select anchor.member_key, anchor.encounter_kind, anchor.claim_id, anchor.professional,
-                min(line.start_date) as start_date, max(line.end_date) as end_date,
-                max(line.facility_npi) as facility_npi,
+                min(line.start_date) as start_date,
+                -- Left null, an end would sort last, and its stay would take all those between.
+                coalesce(max(line.end_date), max(line.latest_start_date)) as end_date,
+                count(line.end_date) = 0 as has_no_end,
+                coalesce(max(line.facility_npi), max(supplied.npi)) as facility_npi,
                 max({flag(f"line.discharge_disposition_code = '{STILL_A_PATIENT}'")}) as interim
             from work.anchor_claim as anchor
             join work.claim_line as line on {same("line", "anchor", ("member_key", "claim_id"))}
+            left join ({supplied_facilities()}) as supplied on {same("supplied", "line", CLAIM)}
             where {is_by(*STAYS)}
             group by anchor.member_key, anchor.encounter_kind, anchor.claim_id, anchor.professional
         )
@@ -55,8 +82,10 @@ def _links() -> Model:
         "an anchor claim and an earlier or equal position that it is linked to",
         f"""
         with interim_ends as (
-            select {at_facility}, last_day, min(place) as place
-            from work.stay_anchor where interim = 1 group by {at_facility}, last_day
+            select {at_facility}, last_day + later.gap as resumes_on, min(place) as place
+            from work.stay_anchor
+            cross join (select 0 as gap union all select 1) as later
+            where interim = 1 group by {at_facility}, last_day + later.gap
         ),
         interim_starts as (
             select {at_facility}, first_day, min(place) as place
@@ -99,7 +128,7 @@ def _links() -> Model:
         select claim.member_key, claim.encounter_kind, claim.place, earlier.place
         from work.stay_anchor as claim
         join interim_ends as earlier
-            on {same("earlier", "claim", keys)} and earlier.last_day = claim.first_day - 1
+            on {same("earlier", "claim", keys)} and earlier.resumes_on = claim.first_day
         union all
         select claim.member_key, claim.encounter_kind, claim.place, earlier.place
         from work.stay_anchor as claim
