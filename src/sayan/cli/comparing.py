@@ -51,14 +51,53 @@ def compare(
     if json:
         terminal.print_json(result)
     else:
-        terminal.say(f"Here:  {result.here}")
+        _print_verdict(result, with_hint=not samples)
+        terminal.say(f"\nHere:  {result.here}")
         terminal.say(f"Other: {result.other}, with the tables of {result.other_version}")
-        _print_left_out(result)
+        _print_agreement(result)
+        _print_corrections(result)
+        _print_samples(result)
         _print_totals("month", result.totals, lambda total: total.year_month)
         _print_totals("category", result.totals, lambda total: total.category)
-        _print_agreement(result, with_hint=not samples)
+        _print_left_out(result)
     if not result.agrees:
         raise Exit(DIFFERENT)
+
+
+def _print_verdict(result: "Comparison", *, with_hint: bool) -> None:
+    from sayan.cli.terminal import say
+
+    if result.agrees:
+        say("All that was compared agrees.", "green")
+        return
+    differing = sum(not table.is_full for table in result.tables)
+    rows = sum(table.disagreeing for table in result.tables)
+    corrected = sum(sum(table.corrected.values()) for table in result.tables)
+    verdict = f"Differences in {differing} of {len(result.tables)} tables."
+    if corrected == rows:
+        say(f"{verdict} All follow from Sayan's corrections of Tuva's claims logic.", "yellow")
+    else:
+        say(
+            f"{verdict} Of the rows that do not agree, Sayan's corrections of Tuva's claims logic"
+            f" explain {corrected:,} and leave {rows - corrected:,}.",
+            "red",
+        )
+    if with_hint:
+        say("To see examples, which hold identifiers, add --samples 5.")
+
+
+def _print_corrections(result: "Comparison") -> None:
+    from sayan.cli.terminal import say
+
+    by_correction: dict[str, list[str]] = {}
+    for table in result.tables:
+        for summary, rows in table.corrected.items():
+            by_correction.setdefault(summary, []).append(f"{table.table} ({rows:,})")
+    if by_correction:
+        say("\nRows that differ because in Sayan", "bold")
+    for summary, tables in by_correction.items():
+        say(f"  {summary}")
+        say(f"    {', '.join(tables)}")
 
 
 def _print_left_out(result: "Comparison") -> None:
@@ -110,7 +149,7 @@ def _print_totals(
         print_table((heading, "lines here", "other", "paid here", "other", "difference"), rows())
 
 
-def _print_agreement(result: "Comparison", *, with_hint: bool) -> None:
+def _print_agreement(result: "Comparison") -> None:
     from sayan.cli.terminal import count, print_table, say
 
     say()
@@ -125,20 +164,21 @@ def _print_agreement(result: "Comparison", *, with_hint: bool) -> None:
             for each in result.tables
         ),
     )
+
+
+def _print_samples(result: "Comparison") -> None:
+    from sayan.cli.terminal import say
+
     for table in result.tables:
         if table.samples:
             say(f"\n{table.table}", "bold")
         for sample in table.samples:
             key = ", ".join(f"{name} {_text(value)}" for name, value in sample.key.items())
             say(f"  {_FOUND[sample.found]}: {key}")
+            if sample.correction:
+                say(f"    because in Sayan {sample.correction}")
             for name, (here, other) in sample.values.items():
                 say(f"    {name}: {_text(here)} here, {_text(other)} in the other")
-    if result.agrees:
-        say("\nAll that was compared agrees.", "green")
-    else:
-        differing = sum(not table.is_full for table in result.tables)
-        hint = " To see examples, which hold identifiers, add --samples 5." if with_hint else ""
-        say(f"\nDifferences in {differing} of {len(result.tables)} tables.{hint}", "red")
 
 
 def _text(value: str | None) -> str:

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from duckdb import DuckDBPyConnection
 
-from sayan.compare import alignment, rules, selection
+from sayan.compare import alignment, corrections, rules, selection
 from sayan.compare.matching import match
 from sayan.compare.outcome import Comparison
 from sayan.compare.sides import Side, SideReader
@@ -46,6 +46,7 @@ def _compare(
             for t in CORE_TABLES
         }
         selection.name_encounters(db)
+        corrections.trace(db)
 
     tables, rows_left_out, columns_left_out = [], [], []
     for table, layout in layouts.items():

@@ -4,8 +4,10 @@ import re
 
 from duckdb import DuckDBPyConnection
 
+from sayan.compare.corrections import CORRECTIONS, REACHES
 from sayan.compare.outcome import Agreement, Sample
 from sayan.compare.selection import count
+from sayan.sql.expressions import all_of
 
 
 def match(
@@ -32,6 +34,11 @@ def match(
     same_key = " and ".join(f"h.{c} is not distinct from o.{c}" for c in (*keys, "nth"))
     pairs = f"""(from unequal where is_here) as h
         full join (from unequal where not is_here) as o on {same_key}"""
+    joins, correction = _attribution(table, aliases)
+    pairs += joins
+    corrected = db.execute(f"""
+        select {correction} as number, count(*) from {pairs}
+        group by 1 having number is not null order by 1""").fetchall()
     by_column = ", ".join(
         f"count(*) filter (h.nth = o.nth and h.{c} is distinct from o.{c})"
         for c in aliases.values()
@@ -45,14 +52,43 @@ def match(
         count(db, f"here_{table}_compared") - differing - only_here,
         *(differing, only_here, only_other),
         {name: rows for name, rows in zip(columns, counts, strict=True) if rows},
-        _samples(db, pairs, aliases, key, samples) if samples else [],
+        _samples(db, pairs, correction, aliases, key=key, limit=samples) if samples else [],
+        {CORRECTIONS[number].summary: rows for number, rows in corrected},
     )
 
 
+def _attribution(table: str, aliases: dict[str, str]) -> tuple[str, str]:
+    """Joins for the pairs, and the number of the correction that accounts for a pair in full."""
+    joins, choices = "", []
+    for reach in REACHES.get(table, ()):
+        if not aliases.keys() >= set(reach.key):
+            continue
+        on_key = all_of(
+            f"{reach.relation}.{name} = coalesce(h.{aliases[name]}, o.{aliases[name]})"
+            for name in reach.key
+        )
+        joins += f" left join {reach.relation} on {on_key}"
+        rest_agrees = all_of(
+            f"h.{c} is not distinct from o.{c}"
+            for name, c in aliases.items()
+            if not reach.can_move(name)
+        )
+        fits = f"if(h.nth = o.nth, {rest_agrees}, {reach.adds_rows})"
+        choices.append(f"if({fits}, {reach.relation}.correction, null)")
+    return joins, f"coalesce({', '.join([*choices, 'null::integer'])})"
+
+
 def _samples(
-    db: DuckDBPyConnection, pairs: str, aliases: dict[str, str], key: list[str], limit: int
+    db: DuckDBPyConnection,
+    pairs: str,
+    correction: str,
+    aliases: dict[str, str],
+    *,
+    key: list[str],
+    limit: int,
 ) -> list[Sample]:
-    """Takes the three kinds in turn, so that a common one does not hide the others."""
+    """Those that no correction explains come first. The three kinds take turns, so that a common
+    one does not hide the others."""
     order = ", ".join(f"coalesce(h.{aliases[name]}, o.{aliases[name]})" for name in key)
     cells = ", ".join(
         f"(h.{c}::varchar, o.{c}::varchar, h.{c} is distinct from o.{c}, typeof(h.{c}))"
@@ -60,12 +96,14 @@ def _samples(
     )
     rows = db.execute(f"""
         select case when o.nth is null then 'only_here' when h.nth is null then 'only_other'
-            else 'differing' end as found, [{cells}]
+            else 'differing' end as found, {correction} as number, [{cells}]
         from {pairs}
-        order by row_number() over (partition by found order by {order}, h.nth, o.nth), found
+        order by number is not null,
+            row_number() over (partition by found, number order by {order}, h.nth, o.nth),
+            found, number
         limit {limit}""").fetchall()
     samples = []
-    for found, row in rows:
+    for found, number, row in rows:
         values, unequal = {}, []
         for name, (here, other, differs, kind) in zip(aliases, row, strict=True):
             values[name] = _shown(here, kind), _shown(other, kind)
@@ -73,7 +111,12 @@ def _samples(
                 unequal.append(name)
         side = 1 if found == "only_other" else 0
         samples.append(
-            Sample(found, {n: values[n][side] for n in key}, {n: values[n] for n in unequal})
+            Sample(
+                found,
+                key={n: values[n][side] for n in key},
+                values={n: values[n] for n in unequal},
+                correction=None if number is None else CORRECTIONS[number].summary,
+            )
         )
     return samples
 

@@ -11,6 +11,8 @@ class Sample:
     key: dict[str, str | None]
     values: dict[str, tuple[str | None, str | None]]
     """For each column that differs: the value here, and in the other."""
+    correction: str | None
+    """The correction of Tuva's logic that the difference follows from, if any."""
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,16 @@ class Agreement:
     columns: dict[str, int]
     """How many of the differing rows differ in each column."""
     samples: list[Sample]
+    corrected: dict[str, int]
+    """How many of the rows that do not agree follow from each of Sayan's corrections."""
+
+    @property
+    def disagreeing(self) -> int:
+        return self.differing + self.only_here + self.only_other
 
     @property
     def is_full(self) -> bool:
-        return not (self.differing or self.only_here or self.only_other)
+        return not self.disagreeing
 
 
 @dataclass(frozen=True)
