@@ -12,7 +12,7 @@ from sayan.engines import Target
 from tests.support.builds import build_rows
 from tests.support.rows import HOSPITAL_X, inpatient, institutional, professional, span
 
-SURGERY, DRG, PLACEHOLDER, NO_END, NPI, SAME_DAY = (each.summary for each in CORRECTIONS)
+PLACEHOLDER, NO_END, NPI, SAME_DAY, SURGERY, DRG = (each.summary for each in CORRECTIONS)
 FOREVER = "9999-12-31"
 BILLED = {"facility_npi": None, "billing_npi": HOSPITAL_X}
 
@@ -98,7 +98,7 @@ def test_each_correction_accounts_for_its_lines_and_all_that_is_built_on_them(si
     }
     assert tables["cost"].corrected == {SURGERY: 1}
     assert tables["encounter"].corrected[NPI] == 3
-    assert tables["medical_claim"].samples[0].correction == SURGERY
+    assert tables["medical_claim"].samples[0].correction == PLACEHOLDER
     assert (result.agrees, unexplained(result)) == (False, {})
 
 

@@ -53,15 +53,8 @@ class Correction:
     moves_category: bool = False
 
 
+# Those that reach furthest come first, since the first takes the rows where two meet.
 CORRECTIONS = (
-    Correction(
-        "CCS categories 2 to 9 and 18 to 99 are outpatient surgery",
-        _now_wins("outpatient surgery", "hcpcs_code"),
-        moves_category=True,
-    ),
-    Correction(
-        "a DRG typed Surgical is surgical", _now_wins("surgical", "drg_code"), moves_category=True
-    ),
     Correction(
         "a placeholder date is ignored",
         # The date also chooses the release of the CCS table.
@@ -82,6 +75,14 @@ CORRECTIONS = (
         "a bill that starts on the day an interim bill ends continues its stay",
         f"here.discharge_disposition_code = '{STILL_A_PATIENT}' and "
         + _merged_with(f"{start_of('partner.here')} = {end_of('pair.here')}"),
+    ),
+    Correction(
+        "CCS categories 2 to 9 and 18 to 99 are outpatient surgery",
+        _now_wins("outpatient surgery", "hcpcs_code"),
+        moves_category=True,
+    ),
+    Correction(
+        "a DRG typed Surgical is surgical", _now_wins("surgical", "drg_code"), moves_category=True
     ),
 )
 
@@ -134,7 +135,7 @@ REACHES = {
 
 
 def trace(db: DuckDBPyConnection) -> None:
-    """Makes the relations that `REACHES` names. Where corrections meet, the first one counts."""
+    """Makes the relations that `REACHES` names."""
     _pair_lines(db)
     acted_on = union_all(
         f"""select {listed(_LINE, "here")}, {number} as correction,
