@@ -124,3 +124,11 @@ def test_the_file_keeps_its_comments_and_a_later_entry_wins(tmp_path):
     assert read_acceptances(tmp_path) == [
         Acceptance("2024", "t", "rule", "a: b", Decimal("0.1"), TODAY, None)
     ]
+
+
+def test_two_attribution_rows_for_a_month_hold_the_source(new_project):
+    month = {"person_id": "P1", "member_id": "M1", "year_month": "202401", "data_source": "a"}
+    twice = {"provider_attribution": [month | {"payer": "Acme", "plan": "gold"}] * 2}
+    (decision,) = new_project().deliver(payer("a", 1), twice).build().decisions
+    assert decision.decision == "held"
+    assert "duplicate keys" in decision.reasons[0]
