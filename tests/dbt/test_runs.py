@@ -1,11 +1,13 @@
 """These run real dbt: `make test-dbt`."""
 
+import signal
 from importlib.util import find_spec
 
 import duckdb
 import pytest
 
 import sayan
+from sayan.dbt_projects.process import Dbt
 from tests.dbt.connector import FILES, write_files
 
 pytestmark = [
@@ -81,6 +83,23 @@ seeds:
     assert rows(folder, "select claim_id from input_layer.pharmacy_claim") == [("F1",)]
     schemas = {name for (name,) in rows(folder, "select schema_name from duckdb_tables()")}
     assert schemas == {"main", "terminology", "_input_layer", "input_layer"}
+
+
+def test_ctrl_c_in_the_downstream_models_says_that_core_is_published(folder, monkeypatch):
+    builds, build = [], Dbt.build
+
+    def interrupted_the_second_time(dbt, nodes):
+        if builds:
+            signal.raise_signal(signal.SIGINT)
+        builds.append(nodes)
+        return build(dbt, nodes)
+
+    monkeypatch.setattr(Dbt, "build", interrupted_the_second_time)
+    result = sayan.build(folder, as_of="2025-01-15")
+    assert result.downstream_errors == [
+        "Ctrl-C stopped dbt, after Sayan's own tables were published."
+    ]
+    assert rows(folder, "select count(*) from core.patient") == [(2,)]
 
 
 def test_a_failing_model_shows_dbts_error_without_a_members_id(folder):
