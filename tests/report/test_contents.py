@@ -147,12 +147,15 @@ def test_one_source_is_shown_nothing_that_the_project_named(tmp_path, report_of)
     (tmp_path / "models").mkdir()
     (tmp_path / "models" / "birch_savings.sql").write_text("select * from core.medical_claim")
     project.configure("tests:" + own_test.format("birch_dropped"))
-    project.deliver(payer("aspen", 1, paid=200), payer("birch", 1)).build()
+    birch = payer("birch", 1, x_birch_tier="1")
+    project.deliver(payer("aspen", 1, paid=200, x_birch_tier="none"), birch).build()
+    project.deliver(payer("aspen", 1, paid=200, x_birch_tier=None), birch)
     project.configure("tests:" + own_test.format("birch_rate"))
     assert project.build().held == ["aspen"]
 
     whole = report_of(Target(project.target)).read_text()
-    assert [n for n in ("birch_savings", "birch_dropped", "birch_rate") if n not in whole] == []
+    names = ("birch_savings", "birch_dropped", "birch_rate", "x_birch_tier")
+    assert [name for name in names if name not in whole] == []
     own = report_of(Target(project.target), "aspen")
     assert "birch" not in own.read_text().lower()
     assert "medical_claim__own_test_1 (S1) fails on 1 of 1 records." in words(own)

@@ -1,6 +1,6 @@
 """Takes the names that a project chose out of a report for one source.
 
-A model or a test is written for all sources, and may be named for any of them.
+A model, a test or a column is written for all sources, and may be named for any of them.
 """
 
 import re
@@ -13,6 +13,7 @@ from sayan.refresh import history, outputs
 from sayan.report.contents import Failure, Report, Source
 
 _TEST_NAME = re.compile(rf"\b({'|'.join(INPUT_TABLES)})__\w+")
+_EMPTIED_COLUMN = re.compile(rf"(?s)^({'|'.join(INPUT_TABLES)})\.(.+)(?= went from )")
 
 
 def without_project_names(report: Report) -> Report:
@@ -20,6 +21,11 @@ def without_project_names(report: Report) -> Report:
     names = _Names()
     failures = [names.in_failure(failure) for failure in report.failures]
     return replace(report, failures=failures, sources=[names.in_source(s) for s in report.sources])
+
+
+def _shown_column(column: re.Match[str]) -> str:
+    table, name = column.groups()
+    return column[0] if name in INPUT_TABLES[table].types else f"An extension column of {table}"
 
 
 class _Names:
@@ -33,7 +39,7 @@ class _Names:
         self._numbers: dict[str, int] = {}
 
     def in_text(self, text: str) -> str:
-        return _TEST_NAME.sub(self._shown, text)
+        return _TEST_NAME.sub(self._shown, _EMPTIED_COLUMN.sub(_shown_column, text))
 
     def _shown(self, name: re.Match[str]) -> str:
         if name[0] in self._built_in_tests:
