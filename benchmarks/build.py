@@ -29,8 +29,8 @@ with duckdb.connect(sys.argv[2]) as db:
         db.execute(f"create table {file.stem} as from read_parquet(?)", [str(file)])
 """
 GENERATE = """
-import pathlib, sys, sayan.demo
-sayan.demo.write_demo(pathlib.Path(sys.argv[1]), int(sys.argv[2]))
+import pathlib, sys, sayan.tools.demo
+sayan.tools.demo.write_demo(pathlib.Path(sys.argv[1]), int(sys.argv[2]))
 """
 RUN_SQL = "import duckdb, sys; duckdb.execute('set enable_progress_bar = false;' + sys.argv[1])"
 

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from sayan.claims.categories.rules import CATEGORIES
-from sayan.claims.encounters.types import ENCOUNTER_TYPES, METHOD_DESCRIPTIONS
 from sayan.contract import CORE_TABLES, INPUT_TABLES, Column, Table, Type
 from sayan.project.settings import OwnTest, ProjectFile, Variables
-from sayan.quality import structural, suites
-from sayan.quality.declare import FlagTable, Test
-from sayan.quality.metrics import CHECKS
-from sayan.quality.thresholds import DEFAULT_THRESHOLDS, THRESHOLD_MEANINGS
-from sayan.refresh.monitors import MONITORS
+from sayan.transform.claims.categories.rules import CATEGORIES
+from sayan.transform.claims.encounters.types import ENCOUNTER_TYPES, METHOD_DESCRIPTIONS
+from sayan.transform.quality import structural, suites
+from sayan.transform.quality.declare import FlagTable, Test
+from sayan.transform.quality.metrics import CHECKS
+from sayan.transform.quality.thresholds import DEFAULT_THRESHOLDS, THRESHOLD_MEANINGS
+from sayan.trust.monitors import MONITORS
 
 ROOT = Path(__file__).resolve().parents[1]
 NOTICE = "<!-- Written by scripts/write_reference.py. Change the declarations, then run it. -->"
@@ -197,7 +197,7 @@ def groupers() -> str:
         "Categories and encounter types",
         "[Claims logic](../claims-logic.md) says how they are used. The lowest priority wins.",
         "## Service categories",
-        "The rules are in [`rules.py`](../../src/sayan/claims/categories/rules.py).",
+        "The rules are in [`rules.py`](../../src/sayan/transform/claims/categories/rules.py).",
         markdown_table(
             ("Priority", "Level 1", "Level 2", "Level 3"),
             ((str(category.priority), *category.labels) for category in CATEGORIES),

@@ -5,9 +5,9 @@ import pytest
 
 import sayan
 from sayan.contract import INPUT_TABLES, Domain, Type
-from sayan.demo import write_demo
 from sayan.engines import Target
 from sayan.errors import ConfigError
+from sayan.tools.demo import write_demo
 from tests.support.builds import Built
 from tests.test_docs import BLOCK, ROOT
 

@@ -8,7 +8,7 @@ from sayan.contract import CORE_TABLES, INPUT_TABLES
 from sayan.contract.extensions import find_extensions
 from sayan.engines import open_engine
 from sayan.errors import ConfigError, InputError
-from sayan.explain.column import explain_column
+from sayan.tools.explain.column import explain_column
 from tests.support.rows import (
     CLINICIAN_P,
     CLINICIAN_Q,

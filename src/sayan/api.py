@@ -10,20 +10,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from sayan.dbt_projects import run_around
+from sayan.dbt import run_around
 from sayan.engines import SparkSession, Target
 from sayan.errors import TargetError, writing_in
 from sayan.inputs.frames import write_frames
 from sayan.interrupts import all_or_nothing
-from sayan.pipeline import run_check
-from sayan.pipeline.selecting import build_to
 from sayan.project import Options, Project, open_project
 from sayan.project.options import require_type
 from sayan.project.recall import built_from
 from sayan.project.selectors import Stage, plain_stage
-from sayan.quality.keys import decode_key_values
 from sayan.results import BuildResult, CheckResult
+from sayan.run import run_check
+from sayan.run.selecting import build_to
 from sayan.steps import Progress
+from sayan.transform.quality.keys import decode_key_values
 
 __all__ = ["BuildResult", "CheckResult", "build", "check", "decode_key_values"]
 

@@ -7,12 +7,12 @@ from decimal import Decimal
 from sayan import notebook
 from sayan.engines import Target
 from sayan.errors import TargetError
-from sayan.quality.metrics import Metric
-from sayan.quality.structural import Structure
-from sayan.refresh.history import MonitorResult
-from sayan.refresh.reconciliation import Entry
 from sayan.steps import Timing
+from sayan.store.history import MonitorResult
 from sayan.tables import ResultTable, anchored
+from sayan.transform.quality.metrics import Metric
+from sayan.transform.quality.structural import Structure
+from sayan.trust.reconciliation import Entry
 
 
 @dataclass(frozen=True)

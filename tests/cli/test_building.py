@@ -2,7 +2,7 @@ import json
 import re
 import shlex
 
-from sayan.demo import write_demo
+from sayan.tools.demo import write_demo
 from tests.support.rows import professional, write_inputs
 
 

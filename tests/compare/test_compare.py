@@ -8,10 +8,10 @@ from decimal import Decimal
 import duckdb
 import pytest
 
-from sayan.compare import compare
 from sayan.engines import Target, open_engine
 from sayan.errors import SayanError
-from sayan.export import export
+from sayan.tools.compare import compare
+from sayan.tools.export import export
 from tests.support.builds import build_rows
 from tests.support.rows import fill, professional, span
 

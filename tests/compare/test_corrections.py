@@ -6,9 +6,9 @@ import shutil
 import duckdb
 import pytest
 
-from sayan.compare import compare
-from sayan.compare.corrections import CORRECTIONS
 from sayan.engines import Target
+from sayan.tools.compare import compare
+from sayan.tools.compare.corrections import CORRECTIONS
 from tests.support.builds import build_rows
 from tests.support.rows import HOSPITAL_X, inpatient, institutional, professional, span
 

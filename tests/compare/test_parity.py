@@ -7,8 +7,8 @@ import duckdb
 import pytest
 
 import sayan
-from sayan.compare import compare
 from sayan.engines import Target
+from sayan.tools.compare import compare
 from tests.support.code_sets import write_code_sets
 from tests.support.reference_data import needs_reference_data
 from tests.test_parity import EMPTY_FOR_TUVA, PARITY, TERMINOLOGY

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 import sayan
-from sayan.dbt_projects.packages import find_packages
-from sayan.dbt_projects.reference_tables import reference_queries
+from sayan.dbt.packages import find_packages
+from sayan.dbt.reference_tables import reference_queries
 from sayan.project import Options, open_project
 from tests.dbt.connector import write_files
 

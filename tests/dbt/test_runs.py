@@ -7,7 +7,7 @@ import duckdb
 import pytest
 
 import sayan
-from sayan.dbt_projects.process import Dbt
+from sayan.dbt.process import Dbt
 from tests.dbt.connector import FILES, write_files
 
 pytestmark = [

@@ -1,10 +1,10 @@
 import duckdb
 import pytest
 
-from sayan.drafting import draft_project
 from sayan.project import Options, open_project
 from sayan.project.models import read_model
 from sayan.project.sources import find_sources, read_source
+from sayan.tools.drafting import draft_project
 
 
 class Drafted:

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from sayan.contract import INPUT_TABLES
-from sayan.drafting.words import read_name
+from sayan.tools.drafting.words import read_name
 
 CLAIM = "Claim ID,Member ID,DOS,CPT"
 MONEY = "claim_id, claim_line_number, paid_amount"

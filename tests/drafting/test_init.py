@@ -2,8 +2,8 @@ import duckdb
 import pytest
 
 import sayan
-from sayan.drafting import draft_project, start_project
 from sayan.errors import ConfigError, InputError
+from sayan.tools.drafting import draft_project, start_project
 from tests.connectors import cclf_files
 
 ROSTER = "Member ID,Eff Date,Term Date\n1,1/1/2024,3/31/2024\n"

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import sayan
-from sayan.drafting import draft_project
 from sayan.engines import Target, open_engine
 from sayan.sql.quoting import identifier
+from sayan.tools.drafting import draft_project
 from tests.support.reference_data import SHARED, needs_reference_data
 
 pytestmark = [needs_reference_data, pytest.mark.only_on("postgres", "spark")]

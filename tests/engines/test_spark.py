@@ -8,11 +8,11 @@ import pytest
 
 from sayan.engines import Target, open_engine
 from sayan.errors import QueryError
-from sayan.explain.claim import explain_claim
-from sayan.export import export
-from sayan.report import write_report
 from sayan.sql.expressions import fingerprint, matches
 from sayan.sql.quoting import literal
+from sayan.tools.explain.claim import explain_claim
+from sayan.tools.export import export
+from sayan.tools.report import write_report
 from tests.refresh.deliveries import Deliveries, payer
 from tests.support.spark_targets import closed_port
 

@@ -82,4 +82,4 @@ def test_only_the_default_run_date_and_the_history_read_the_calendar():
         for file in source.rglob("*.py")
         if reads.search(file.read_text(encoding="utf-8"))
     }
-    assert readers == {"clock.py", "pipeline/session.py"}
+    assert readers == {"clock.py", "run/session.py"}

@@ -6,7 +6,7 @@ import pytest
 
 from sayan.engines import open_engine
 from sayan.errors import ConfigError
-from sayan.explain.failures import find_failures
+from sayan.tools.explain.failures import find_failures
 from tests.quality.checks import TODAY, write_project
 from tests.quality.records import each, lines, valid
 

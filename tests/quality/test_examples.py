@@ -3,7 +3,7 @@
 import pytest
 
 from sayan.engines import open_engine
-from sayan.explain.failures import find_failures
+from sayan.tools.explain.failures import find_failures
 from tests.quality.cases_claims import FOREVER, MEDICAL_CLAIM
 from tests.quality.flags import Flags, input_table
 from tests.quality.records import (

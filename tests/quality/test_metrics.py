@@ -8,9 +8,9 @@ import pytest
 
 import sayan
 from sayan.engines import Target
-from sayan.quality.metrics import CHECKS, DESCRIPTIONS
-from sayan.quality.metrics.completion import completion
-from sayan.quality.thresholds import DEFAULT_THRESHOLDS
+from sayan.transform.quality.metrics import CHECKS, DESCRIPTIONS
+from sayan.transform.quality.metrics.completion import completion
+from sayan.transform.quality.thresholds import DEFAULT_THRESHOLDS
 from tests.support.builds import RUN_DATE, Built
 from tests.support.rows import fill, inpatient, professional, span, write_inputs
 

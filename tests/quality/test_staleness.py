@@ -4,8 +4,8 @@ import pytest
 
 import sayan
 from sayan.engines import open_engine
-from sayan.refresh import history
 from sayan.sql.model import PUBLISHED_SCHEMAS
+from sayan.store import history
 from tests.quality.checks import KEYS_ON, outcome
 from tests.quality.records import valid
 

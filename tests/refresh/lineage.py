@@ -11,7 +11,7 @@ import sqlglot
 from sqlglot import exp
 
 from sayan.contract import INPUT_TABLES
-from sayan.normalize.rows import promoted
+from sayan.transform.normalize.rows import promoted
 
 ROWS = "(rows)"
 _INPUTS = {promoted(name): name for name in INPUT_TABLES}

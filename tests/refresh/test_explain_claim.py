@@ -7,11 +7,11 @@ from datetime import date, timedelta
 
 import pytest
 
-from sayan.claims.categories.rules import CATEGORIES
 from sayan.errors import ConfigError
-from sayan.explain.claim import explain_claim
-from sayan.explain.claim_category import rule_in_words
-from sayan.explain.claim_encounter import explain_encounter
+from sayan.tools.explain.claim import explain_claim
+from sayan.tools.explain.claim_category import rule_in_words
+from sayan.tools.explain.claim_encounter import explain_encounter
+from sayan.transform.claims.categories.rules import CATEGORIES
 from tests.refresh.deliveries import NO_TESTS, payer, with_claim
 from tests.support.rows import (
     HOSPITAL_X,

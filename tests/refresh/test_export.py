@@ -6,7 +6,7 @@ import duckdb
 import pytest
 
 from sayan import ConfigError
-from sayan.export import MANIFEST, export
+from sayan.tools.export import MANIFEST, export
 from tests.refresh.deliveries import NO_TESTS, payer
 
 MEDICAL, PHARMACY = "core.medical_claim", "core.pharmacy_claim"

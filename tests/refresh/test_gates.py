@@ -9,11 +9,11 @@ import pytest
 
 from sayan.errors import ConfigError
 from sayan.project.acceptances import add_acceptance, read_acceptances
-from sayan.quality.outcomes import Outcome
-from sayan.refresh.comparison import compare_tests
-from sayan.refresh.gate import Evidence, Gate, held_because
-from sayan.refresh.history import IssueEvent
-from sayan.refresh.issues import Acceptance, Acceptances, new_events
+from sayan.store.history import IssueEvent
+from sayan.transform.quality.outcomes import Outcome
+from sayan.trust.comparison import compare_tests
+from sayan.trust.gate import Evidence, Gate, held_because
+from sayan.trust.issues import Acceptance, Acceptances, new_events
 from tests.refresh.deliveries import NO_TESTS, payer, with_claim
 
 TODAY = date(2025, 1, 15)

@@ -6,10 +6,10 @@ import pytest
 
 from sayan.engines import Target, open_engine
 from sayan.errors import ConfigError, TargetError
-from sayan.explain.claim import explain_claim
-from sayan.explain.runs import diff_runs, list_runs
-from sayan.refresh import history
 from sayan.sql.model import PUBLISHED_SCHEMAS, Model
+from sayan.store import history
+from sayan.tools.explain.claim import explain_claim
+from sayan.tools.explain.runs import diff_runs, list_runs
 from tests.refresh.deliveries import NO_TESTS, payer, with_claim
 from tests.support.builds import RUN_DATE
 

@@ -6,7 +6,7 @@ import duckdb
 import pytest
 
 from sayan import SayanError
-from sayan.refresh import history
+from sayan.store import history
 from tests.refresh.deliveries import NO_TESTS, payer
 
 MARK = "778199"

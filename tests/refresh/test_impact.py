@@ -8,7 +8,7 @@ import sayan
 from sayan.contract import CORE_TABLES
 from sayan.engines import Target
 from sayan.engines.duckdb import DuckDBEngine
-from sayan.refresh import outputs
+from sayan.trust import outputs
 from tests.refresh.lineage import ROWS, Lineage, by_table
 from tests.support.builds import RUN_DATE, Built
 from tests.support.code_sets import USUAL_SETS

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from sayan.explain.claim import explain_claim
+from sayan.tools.explain.claim import explain_claim
 from tests.refresh.deliveries import payer
 
 SETTINGS = "vars: {data_quality_enabled: false}\ngate: 'off'\nkeep_snapshots: 2"

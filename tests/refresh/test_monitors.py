@@ -7,11 +7,11 @@ from decimal import Decimal
 
 import pytest
 
-from sayan.quality.thresholds import DEFAULT_THRESHOLDS
-from sayan.refresh import comparison
-from sayan.refresh.history import MonthTotal, NullCounts, Volume
-from sayan.refresh.monitors import MONITORS, Delivery, message, watch
-from sayan.refresh.profile import Profile
+from sayan.store.history import MonthTotal, NullCounts, Volume
+from sayan.transform.quality.thresholds import DEFAULT_THRESHOLDS
+from sayan.trust import comparison
+from sayan.trust.monitors import MONITORS, Delivery, message, watch
+from sayan.trust.profile import Profile
 
 NOTHING = Profile([], [], [])
 

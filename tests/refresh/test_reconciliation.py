@@ -4,7 +4,7 @@ import pytest
 
 from sayan.contract import INPUT_TABLES
 from sayan.errors import SayanError
-from sayan.refresh import flows
+from sayan.transform import flows
 from tests.refresh.deliveries import NO_TESTS, payer, together, with_claim
 from tests.support.rows import MEMBER, fill, professional, span
 

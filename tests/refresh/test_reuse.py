@@ -6,7 +6,7 @@ import pytest
 
 import sayan
 from sayan.engines import Target, open_engine
-from sayan.refresh import history, reuse
+from sayan.store import history, reuse
 from tests.support.builds import RUN_DATE
 from tests.support.code_sets import PROVIDERS, organization, write_code_sets
 from tests.support.rows import (

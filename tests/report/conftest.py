@@ -3,7 +3,7 @@
 import pytest
 
 from sayan.engines import open_engine
-from sayan.report import write_report
+from sayan.tools.report import write_report
 from tests.report.months import inputs
 
 CHECKS = {"data_quality_enabled": True}

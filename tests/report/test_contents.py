@@ -9,12 +9,12 @@ import sayan
 from sayan.engines import Target, open_engine
 from sayan.engines.duckdb import DuckDBEngine
 from sayan.errors import ConfigError
-from sayan.pipeline.session import actor
-from sayan.quality.metrics import DESCRIPTIONS, Metric
-from sayan.report import spreadsheet, write_report
-from sayan.report.contents import gather
-from sayan.report.rendering import render
-from sayan.report.trends import _window
+from sayan.run.session import actor
+from sayan.tools.report import spreadsheet, write_report
+from sayan.tools.report.contents import gather
+from sayan.tools.report.rendering import render
+from sayan.tools.report.trends import _window
+from sayan.transform.quality.metrics import DESCRIPTIONS, Metric
 from tests.refresh.deliveries import Deliveries, payer
 from tests.report.months import FORMULA, HELD, SCRIPT, inputs
 from tests.support.builds import RUN_DATE

@@ -112,8 +112,8 @@ def demo(
 ) -> None:
     """Write a small synthetic project and build it."""
     from sayan.cli import terminal
-    from sayan.demo import write_demo
     from sayan.project.project import run_date
+    from sayan.tools.demo import write_demo
 
     if as_of is not None:
         run_date(as_of)

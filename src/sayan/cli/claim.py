@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sayan.cli.terminal import money, print_table, say, source_name
-from sayan.explain.claim import Claim, Line
+from sayan.tools.explain.claim import Claim, Line
 
 
 def print_claim(claim: Claim) -> None:

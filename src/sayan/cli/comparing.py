@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 from sayan.cli import options
 
 if TYPE_CHECKING:
-    from sayan.compare.outcome import Comparison, Total
+    from sayan.tools.compare.outcome import Comparison, Total
 
 DIFFERENT = 1
 _FOUND = {"differing": "differs", "only_here": "only here", "only_other": "only in the other"}
@@ -41,9 +41,9 @@ def compare(
 ) -> None:
     """Compare Core with another build's, Sayan's or Tuva's. Exits 1 if they differ."""
     from sayan.cli import terminal
-    from sayan.compare import compare as compare_builds
     from sayan.engines import Target
     from sayan.project import Options, open_project
+    from sayan.tools.compare import compare as compare_builds
 
     chosen = Options(target=target, vars=vars, memory_limit=memory_limit)
     build = open_project(project or Path(), chosen).target

@@ -26,7 +26,7 @@ def runs(
 ) -> None:
     """List the runs on the target, and what each decided."""
     from sayan.cli import history, terminal
-    from sayan.explain.runs import list_runs
+    from sayan.tools.explain.runs import list_runs
 
     with options.engine_for(project, target, vars) as engine:
         found = list_runs(engine)[-limit:]
@@ -43,7 +43,7 @@ def diff(
 ) -> None:
     """Show how failures, volumes and paid amounts moved between two runs."""
     from sayan.cli import history, terminal
-    from sayan.explain.runs import diff_runs
+    from sayan.tools.explain.runs import diff_runs
 
     with options.engine_for(project, target, vars) as engine:
         found = diff_runs(engine, before, after)
@@ -67,9 +67,9 @@ def accept(
 ) -> None:
     """Accept a failure, so that it no longer holds a source or keeps it from being ready."""
     from sayan.cli import terminal
-    from sayan.explain.accepting import accept as add
     from sayan.project import Options
     from sayan.project.recall import recall_project
+    from sayan.tools.accept import accept as add
 
     terms = {"cause": cause, "note": note, "max_failure_rate": max_rate, "expires_on": expires}
     found = recall_project(project, Options(target=target, vars=vars))
@@ -93,7 +93,7 @@ def promote(
     json: options.Json = False,
 ) -> None:
     """Put a held source's new input into Core all the same."""
-    from sayan.pipeline.promotion import run_promote
+    from sayan.run.promotion import run_promote
 
     _rebuild(
         lambda found, progress: run_promote(found, sources or (), reason, progress),
@@ -111,7 +111,7 @@ def rollback(
     json: options.Json = False,
 ) -> None:
     """Return sources to their previous input. By default, those that changed last."""
-    from sayan.pipeline.promotion import run_rollback
+    from sayan.run.promotion import run_rollback
 
     _rebuild(
         lambda found, progress: run_rollback(found, sources or (), reason, progress),
@@ -130,7 +130,7 @@ def retire(
     json: options.Json = False,
 ) -> None:
     """Take a source out of Core, so that it is no longer missed."""
-    from sayan.pipeline.promotion import run_retire
+    from sayan.run.promotion import run_retire
 
     _rebuild(
         lambda found, progress: run_retire(found, source, reason, purge, progress),

@@ -19,7 +19,7 @@ def column(
 ) -> None:
     """Say where the last build found a column and where it went, or why it did not."""
     from sayan.cli import terminal
-    from sayan.explain.column import explain_column
+    from sayan.tools.explain.column import explain_column
 
     with options.engine_for(project, target, vars) as engine:
         routes = explain_column(engine, name)
@@ -44,7 +44,7 @@ def claim(
     """Say what became of each line of a claim, and why. The output holds patient data."""
     from sayan.cli import terminal
     from sayan.cli.claim import print_claim
-    from sayan.explain.claim import explain_claim
+    from sayan.tools.explain.claim import explain_claim
 
     with options.engine_for(project, target, vars) as engine:
         claims = explain_claim(engine, claim_id, source)
@@ -69,7 +69,7 @@ def failures(
 ) -> None:
     """Show the records that fail a test. The output holds patient data."""
     from sayan.cli import terminal
-    from sayan.explain.failures import find_failures
+    from sayan.tools.explain.failures import find_failures
 
     with options.engine_for(project, target, vars) as engine:
         found = find_failures(engine, test, source, limit, all_columns=all_columns)

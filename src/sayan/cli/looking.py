@@ -80,7 +80,7 @@ def export(
 ) -> None:
     """Write the results as DIR/<schema>/<table>.parquet, or as CSV."""
     from sayan.cli import terminal
-    from sayan.export import export as write_files
+    from sayan.tools.export import export as write_files
 
     with options.engine_for(project, target, vars) as engine:
         files = write_files(engine, folder, f".{file_format}", only or ())

@@ -21,7 +21,7 @@ def report(
 ) -> None:
     """Write one HTML file about the latest input, fit to send to a payer."""
     from sayan.cli.terminal import say
-    from sayan.report import write_report
+    from sayan.tools.report import write_report
 
     with options.engine_for(project, target, vars) as engine:
         write_report(engine, output.expanduser(), source)

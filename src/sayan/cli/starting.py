@@ -10,7 +10,7 @@ from sayan.cli import options
 from sayan.errors import ConfigError
 
 if TYPE_CHECKING:
-    from sayan.drafting import Draft
+    from sayan.tools.drafting import Draft
 
 
 def init(
@@ -26,7 +26,7 @@ def init(
 ) -> None:
     """Start a project. With --from, draft the mapping of your files."""
     from sayan.cli import terminal
-    from sayan.drafting import draft_project, start_project
+    from sayan.tools.drafting import draft_project, start_project
 
     if more and not files:
         raise ConfigError(f"Put --from before the files: sayan init DIR --from {more[0]}")

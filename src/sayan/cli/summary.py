@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from sayan.cli.terminal import Figure, count, money, print_table, say, source_name
-from sayan.quality.structural import CHECKS
-from sayan.refresh import monitors
-from sayan.refresh.reconciliation import Entry
 from sayan.results import BuildResult, CheckResult, Finding, Quality
 from sayan.steps import Timing
+from sayan.transform.quality.structural import CHECKS
+from sayan.trust import monitors
+from sayan.trust.reconciliation import Entry
 
 _REACHED = {"input_layer": "paid in", "core": "in Core", "cost": "in cost"}
 _MONITORS_SHOWN = 3

@@ -9,8 +9,8 @@ from pydantic import Field
 
 from sayan.errors import ConfigError
 from sayan.project.settings import Date
-from sayan.refresh.issues import Acceptance
 from sayan.strict import Strict, parse_yaml, validate
+from sayan.trust.issues import Acceptance
 
 ACCEPTED_FILE = "accepted.yml"
 _HEADER = "# Failures that were accepted with `sayan accept`. A later entry replaces an earlier.\n"

@@ -12,11 +12,11 @@ from sayan.contract import INPUT_TABLES
 from sayan.engines import local
 from sayan.errors import ConfigError, InputError, QueryError
 from sayan.project.project import PROJECT_FILE, Project
-from sayan.refresh.reconciliation import Entry
 from sayan.sql.expressions import union_all
 from sayan.sql.quoting import exact_path, identifier, literal
 from sayan.steps import Steps
 from sayan.strict import validate
+from sayan.trust.reconciliation import Entry
 
 
 @dataclass

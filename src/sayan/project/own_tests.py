@@ -6,11 +6,11 @@ from sayan.errors import ConfigError, did_you_mean
 from sayan.inputs.store import InputTable
 from sayan.project.project import PROJECT_FILE, Project
 from sayan.project.settings import OwnTest
-from sayan.quality.checked import checked_columns
-from sayan.quality.declare import FlagTable, Kind, Logic, Suite, Test
-from sayan.quality.suites import EXTENDED, TUVA
 from sayan.sql.model import ROW, Model
 from sayan.sql.quoting import identifier
+from sayan.transform.quality.checked import checked_columns
+from sayan.transform.quality.declare import FlagTable, Kind, Logic, Suite, Test
+from sayan.transform.quality.suites import EXTENDED, TUVA
 
 
 def own_flag_tables(project: Project, inputs: Sequence[InputTable]) -> Iterator[FlagTable]:

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from sayan.clock import default_run_time
-from sayan.context import Context
 from sayan.contract import INPUT_TABLES, Domain
 from sayan.contract.extensions import Extension
 from sayan.engines import SparkSession, Target
@@ -18,10 +17,11 @@ from sayan.errors import ConfigError
 from sayan.project.dbt_folder import DbtFolder, open_dbt_folder, tuva_variables, with_tuva_defaults
 from sayan.project.options import Options
 from sayan.project.settings import ProjectFile, Variables, as_date
-from sayan.quality.thresholds import DEFAULT_THRESHOLDS
-from sayan.refresh.gate import Gate
 from sayan.strict import parse_yaml, validate
 from sayan.terminology import Release, Terminology
+from sayan.transform.context import Context
+from sayan.transform.quality.thresholds import DEFAULT_THRESHOLDS
+from sayan.trust.gate import Gate
 
 PROJECT_FILE = "sayan.yml"
 

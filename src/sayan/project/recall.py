@@ -9,8 +9,8 @@ from sayan.engines import Engine, Target, open_engine
 from sayan.errors import ConfigError
 from sayan.project.options import Options
 from sayan.project.project import PROJECT_FILE, Project, given_variables, open_project
-from sayan.refresh import history
-from sayan.refresh.store import require_build
+from sayan.store import history
+from sayan.store.format import require_build
 
 _NO_BEARING_ON_INPUT = (
     "data_quality_enabled",

@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from sayan.contract import INPUT_TABLES
-from sayan.quality.declare import Kind
-from sayan.quality.thresholds import DEFAULT_THRESHOLDS
-from sayan.refresh.gate import Gate
 from sayan.strict import Strict
+from sayan.transform.quality.declare import Kind
+from sayan.transform.quality.thresholds import DEFAULT_THRESHOLDS
+from sayan.trust.gate import Gate
 
 
 def as_date(value: Any) -> date:

@@ -1,0 +1,100 @@
+"""A private project that links to the user's files, so that dbt writes nothing among them."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from sayan.dbt.packages import PACKAGE_FILES, find_packages, install_folder
+from sayan.dbt.reference_tables import REFERENCE_TABLES
+from sayan.dbt.stand_in import MODEL_CONFIG, StandIn
+from sayan.engines.duckdb import STORAGE_VERSION
+from sayan.project import Project
+from sayan.project.dbt_folder import DBT_PROJECT_FILE, DbtFolder, mapping, read_yaml
+from sayan.project.selectors import TUVA, tuva_nodes
+
+PROFILE = "sayan"
+OWN = ".sayan"
+"""The folder, in the shadow project, of the profile, the packages and all that dbt writes."""
+SELECTORS_FILE = "selectors.yml"
+_NOT_LINKED = (DBT_PROJECT_FILE, *PACKAGE_FILES, "package-lock.yml", SELECTORS_FILE, OWN)
+# The others install extensions or reach other machines.
+_LOCAL_SETTINGS = ("schema", "threads", "settings", "config_options", "attach", "external_root")
+
+
+class Shadow:
+    def __init__(self, project: Project, dbt: DbtFolder, folder: Path) -> None:
+        self.folder = folder
+        self.database = Path(project.target.address).expanduser().absolute()
+        packages = find_packages(dbt)
+        installed = folder / OWN / "packages"
+        self.stand_in = StandIn(installed / TUVA, project.variables.tuva_schema_prefix)
+        for place, package in enumerate(packages.values()):
+            (installed / f"{place}_{package.resolve().name}").symlink_to(package.resolve())
+        for entry in dbt.path.iterdir():
+            if entry.name not in _NOT_LINKED and entry != install_folder(dbt):
+                (folder / entry.name).symlink_to(entry.absolute())
+
+        self.quality_tables = _quality_tables([dbt.path, *packages.values()])
+        built = [node.name for node in tuva_nodes({}, self.quality_tables).values()]
+        self.stand_in.declare(REFERENCE_TABLES | {name: _relation(name) for name in built})
+        self.stand_in.define_older_names()
+        self.write(DBT_PROJECT_FILE, _project_file(dbt))
+        self.write(f"{OWN}/profiles.yml", self._profiles(project, dbt))
+
+    def write(self, name: str, content: Mapping[str, Any]) -> None:
+        (self.folder / name).write_text(yaml.safe_dump(content, sort_keys=False), "utf-8")
+
+    def _profiles(self, project: Project, dbt: DbtFolder) -> dict[str, Any]:
+        self.output_name, users = dbt.output(project.named_target)
+        output = {key: users[key] for key in _LOCAL_SETTINGS if key in users}
+        options = {**output.get("config_options", {}), "autoinstall_known_extensions": False}
+        if not self.database.exists():
+            options["storage_compatibility_version"] = STORAGE_VERSION
+        if project.options.memory_limit:
+            options["memory_limit"] = project.options.memory_limit
+        output |= {
+            "type": "duckdb",
+            # dbt would run braces in the path itself.
+            "path": "{{ env_var('SAYAN_DBT_DATABASE') }}",
+            "config_options": options,
+        }
+        return {PROFILE: {"target": self.output_name, "outputs": {self.output_name: output}}}
+
+
+def _relation(model: str) -> str:
+    schema, _, name = model.partition("__")
+    return f"{schema}.{model if schema == 'input_layer' else name}"
+
+
+def _quality_tables(projects: Iterable[Path]) -> set[str]:
+    """Which of these exist depends on the run, so any that a project names is declared."""
+    names: set[str] = set()
+    for project in projects:
+        config = read_yaml(project / DBT_PROJECT_FILE)
+        for kind in ("model", "test", "macro", "snapshot", "analysis"):
+            default = "analyses" if kind == "analysis" else f"{kind}s"
+            for folder in config.get(f"{kind}-paths") or [default]:
+                for file in filter(Path.is_file, (project / str(folder)).rglob("*.[sy]*l")):
+                    found = re.findall(rb"""['"]data_quality__(\w+)['"]""", file.read_bytes())
+                    names.update(name.decode() for name in found)
+    return names
+
+
+def _project_file(dbt: DbtFolder) -> dict[str, Any]:
+    config = {k: v for k, v in dbt.config.items() if k not in ("target-path", "log-path")}
+    for key, paths in config.items():
+        if key.endswith("-paths") and isinstance(paths, list):
+            config[key] = [
+                os.path.realpath(dbt.path / path) if str(path).startswith("..") else path
+                for path in paths
+            ]
+    models = mapping(config.get("models"), f"{dbt.path / DBT_PROJECT_FILE}, under models")
+    return config | {
+        "profile": PROFILE,
+        "packages-install-path": f"{OWN}/packages",
+        "models": {**models, TUVA: MODEL_CONFIG},
+    }

@@ -1,5 +1,0 @@
-"""A seeded, made-up health plan: the input of `sayan demo` and of the benchmarks."""
-
-from sayan.demo.folder import write_demo
-
-__all__ = ["write_demo"]

@@ -1,5 +1,0 @@
-"""`sayan init`: a starter project, or a mapping drafted from a user's files."""
-
-from sayan.drafting.project import Draft, Mapped, draft_project, start_project
-
-__all__ = ["Draft", "Mapped", "draft_project", "start_project"]

@@ -1,9 +1,0 @@
-"""Checks of a source's totals that Tuva lacks. The engine adds up, and Python judges exactly."""
-
-from sayan.quality.metrics.checks import CHECKS
-from sayan.quality.metrics.results import METRICS, Metric, evaluate
-from sayan.quality.metrics.totals import summaries
-
-DESCRIPTIONS = {name: check.description for name, check in CHECKS.items()}
-
-__all__ = ["DESCRIPTIONS", "METRICS", "Metric", "evaluate", "summaries"]

@@ -1,1 +1,0 @@
-"""What makes a refresh trustworthy: checks, history, the gate, snapshots and reconciliation."""

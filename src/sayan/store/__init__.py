@@ -1,0 +1,1 @@
+"""What the target remembers between runs: input, snapshots, history and what was built."""

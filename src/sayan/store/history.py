@@ -1,0 +1,239 @@
+"""What each run leaves on record. These tables only grow, and hold no record's key."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+
+from sayan import errors
+from sayan.engines import Engine
+from sayan.sql.model import Model
+from sayan.sql.quoting import column_types, literals
+from sayan.sql.records import RecordTable
+from sayan.transform.quality.outcomes import OUTCOME_COLUMNS, OUTCOMES, Outcome
+
+
+@dataclass(frozen=True)
+class Run:
+    run_id: int
+    started_at: datetime
+    finished_at: datetime
+    status: str
+    """`succeeded` or `failed`."""
+    as_of_date: date
+    sayan_version: str
+    catalog_hash: str | None
+    """Null if the logical tests did not run."""
+    terminology_versions: str
+    settings: str
+    label: str | None
+    command: str
+    error: str | None
+    """From `cause_of`."""
+
+
+@dataclass(frozen=True)
+class Volume:
+    run_id: int
+    data_source: str | None
+    input_table_name: str
+    row_count: int
+    person_count: int | None
+    paid_amount: Decimal | None
+    min_date: date | None
+    max_date: date | None
+    max_file_date: date | None
+    schema_hash: str
+    content_hash: str
+    exact_hash: str
+    """The same, with `ingest_datetime`."""
+
+
+@dataclass(frozen=True)
+class MonthTotal:
+    run_id: int
+    data_source: str | None
+    input_table_name: str
+    year_month: str
+    row_count: int
+    paid_amount: Decimal
+    mature: bool
+    """Whether the service month was old enough to have been paid in full."""
+
+
+@dataclass(frozen=True)
+class NullCounts:
+    run_id: int
+    data_source: str | None
+    input_table_name: str
+    null_counts: str
+    """A JSON object of column names and counts."""
+
+
+@dataclass(frozen=True)
+class MonitorResult:
+    run_id: int
+    data_source: str | None
+    input_table_name: str | None
+    monitor: str
+    subject: str | None
+    previous_value: str | None
+    current_value: str | None
+    status: str
+    """`pass`, `fail` or `not evaluated`."""
+
+
+@dataclass(frozen=True)
+class Promotion:
+    run_id: int
+    data_source: str | None
+    decision: str
+    """`promoted`, `held`, `overridden`, `rolled_back` or `retired`."""
+    reasons: str | None
+    """One to a line."""
+    actor: str
+    at: datetime
+
+
+@dataclass(frozen=True)
+class IssueEvent:
+    data_source: str | None
+    test_name: str
+    at: datetime
+    actor: str
+    run_id: int
+    status: str
+    """`open`, `accepted` or `resolved`."""
+    cause: str | None = None
+    owner: str | None = None
+    note: str | None = None
+    max_failure_rate: Decimal | None = None
+    expires_on: date | None = None
+
+
+@dataclass(frozen=True)
+class Baseline:
+    run_id: int
+    data_source: str | None
+    previous_input_run_id: int
+
+
+@dataclass(frozen=True)
+class RunVerdict:
+    run_id: int
+    data_source: str | None
+    ready: bool
+    reasons: str | None
+    """Why it is not ready, one to a line."""
+    gate_reasons: str | None
+    """Why the gate holds it or, after a check, would."""
+
+
+@dataclass(frozen=True)
+class Impact:
+    run_id: int
+    data_source: str | None
+    output: str
+    test_name: str
+    failed_count: int
+    persons_affected: int | None
+    paid_amount_affected: Decimal | None
+    paid_share: Decimal | None
+    """Of the source's total in the test's table, in absolute amounts."""
+
+
+@dataclass(frozen=True)
+class OutputStatus:
+    run_id: int
+    data_source: str | None
+    output: str
+    status: str
+    """`usable`, `use with caution` or `not usable`."""
+    test_name: str | None
+    """The failure that weighs most in the status."""
+
+
+LOADING = ("build", "check")
+"""The commands that load input."""
+
+BASELINES = RecordTable("data_quality.run_baseline", "what a source was compared with", Baseline)
+RUNS = RecordTable("data_quality.run", "a run", Run)
+VOLUMES = RecordTable("data_quality.run_input", "a run, a source and an input table", Volume)
+MONTHS = RecordTable("data_quality.run_month", "a run, a source, a table and a month", MonthTotal)
+NULLS = RecordTable("data_quality.run_nulls", "a run, a source and an input table", NullCounts)
+MONITORS = RecordTable("data_quality.monitor_result", "a run and a comparison", MonitorResult)
+PROMOTIONS = RecordTable("data_quality.promotion", "a decision about a source", Promotion)
+ISSUE_EVENTS = RecordTable("data_quality.issue_event", "a change in a test's standing", IssueEvent)
+
+OUTCOME_HISTORY = "data_quality.test_outcome_history"
+_COPIES = {
+    "data_quality.structural_history": "data_quality.structural_test_results",
+    "data_quality.logical_test_history": "data_quality.logical_test_results",
+    OUTCOME_HISTORY: OUTCOMES,
+}
+VERDICTS = RecordTable("data_quality.verdict", "a run and a source", RunVerdict)
+IMPACT = RecordTable("data_quality.impact", "a run, a source, an output and a failing test", Impact)
+OUTPUT_STATUSES = RecordTable(
+    "data_quality.output_status", "a run, a source and an output", OutputStatus
+)
+TABLES = (
+    *(t.name for t in (RUNS, VOLUMES, MONTHS, NULLS, MONITORS, PROMOTIONS, ISSUE_EVENTS)),
+    *(*_COPIES, BASELINES.name, VERDICTS.name, IMPACT.name, OUTPUT_STATUSES.name),
+)
+
+
+_CAUSES = {
+    KeyboardInterrupt: "It was interrupted.",
+    errors.ConfigError: "An option, a variable or sayan.yml was wrong.",
+    errors.InputError: "An input file or table could not be used.",
+    errors.ModelError: "One of the project's models failed.",
+    errors.TerminologyError: "A code set could not be used.",
+    errors.TargetError: "The target could not be read or written.",
+    errors.QueryError: "The engine refused a query, or failed in it.",
+}
+
+
+def cause_of(error: BaseException) -> str:
+    """Never the error's message: that may quote the input, and the history outlives a purge."""
+    causes = (cause for kind, cause in _CAUSES.items() if isinstance(error, kind))
+    return next(causes, f"It stopped unexpectedly ({type(error).__name__}).")
+
+
+def digest(*parts: object) -> str:
+    """What the history keeps of something, to tell later whether it has changed."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def of_runs(run_ids: Iterable[int]) -> str:
+    return f"run_id in {literals([0, *run_ids])}"
+
+
+def next_run_id(engine: Engine) -> int:
+    return 1 + max((run.run_id for run in engine.read(RUNS)), default=0)
+
+
+def latest_load(engine: Engine) -> int:
+    """The last run that loaded input, or 0."""
+    loads = engine.read(RUNS, f"status = 'succeeded' and command in {literals(LOADING)}")
+    return max((run.run_id for run in loads), default=0)
+
+
+def copy_results(engine: Engine, run_id: int) -> None:
+    for name, current in _COPIES.items():
+        if current in engine.made:
+            query = (
+                f"select cast({run_id} as bigint) as run_id, results.* from {current} as results"
+            )
+            engine.append(Model(name, f"a run and a row of {current}", query))
+
+
+def outcomes_of(engine: Engine, run_ids: Iterable[int]) -> dict[int, list[Outcome]]:
+    """Only the runs whose logical tests ran are in the result."""
+    found: dict[int, list[Outcome]] = {}
+    if engine.find(OUTCOME_HISTORY):
+        columns = ", ".join(column_types(OUTCOME_COLUMNS))
+        query = f"select run_id, {columns} from {OUTCOME_HISTORY} where {of_runs(run_ids)}"
+        for run_id, *values in engine.rows(query):
+            found.setdefault(run_id, []).append(Outcome(*values))
+    return found

@@ -1,0 +1,1 @@
+"""What users do beside a run: draft, explain, compare, report, export, accept."""

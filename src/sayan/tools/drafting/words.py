@@ -1,0 +1,60 @@
+"""From a header such as `CLM_PMT_AMT` or `PaidAmount` to plain words."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from sayan.tools.drafting.abbreviations import ABBREVIATIONS
+from sayan.tools.drafting.signs import SIGNS
+from sayan.tools.drafting.vocabulary import COLUMNS
+
+_KNOWN_WORDS = frozenset(
+    word.lstrip("~?")
+    for texts in (
+        ABBREVIATIONS,
+        (signs.file_words for signs in SIGNS.values()),
+        (text for rules in COLUMNS.values() for r in rules for text in (*r.phrases, *r.tolerated)),
+    )
+    for text in texts
+    for word in text.split()
+)
+_MEANINGS = {word: word for word in _KNOWN_WORDS} | {
+    short: meaning for meaning, shorts in ABBREVIATIONS.items() for short in shorts.split()
+}
+_PIECE = re.compile(r"\d(?:st|nd|rd|th)(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+|[#%]")
+_LONGEST_COMPOUND = 40
+
+
+@dataclass(frozen=True)
+class Name:
+    words: frozenset[str]
+    number: int | None
+    """The 2 of `DX2`."""
+
+
+def read_name(header: str) -> Name:
+    text = re.sub(r"(?i)icd[\W_]?(9|10)(?!\d)|icd(?=[\W_]?(cm|pcs))", " icd ", header)
+    text = re.sub(r"(?i)(?<=\d)(st|nd|rd|th)(?![a-z])", lambda found: found[0].lower(), text)
+    text = re.sub(r"(?i)\bub-?(04|92)|(?<=zip)[ _]?5|(?<=ndc)[ _]?11|(?<=cpt)-?4\b", " ", text)
+    pieces = [piece.lower() for piece in _PIECE.findall(text)]
+    numbers = [piece for piece in pieces if piece.isdecimal() and len(piece) < 3]
+    number = numbers[0] if len(numbers) == 1 else None
+    words = (word for piece in pieces if piece != number for word in _split(piece) or (piece,))
+    return Name(frozenset(words) - {"of", "the"}, int(number) if number else None)
+
+
+def is_known(word: str) -> bool:
+    return word in _MEANINGS
+
+
+@cache
+def _split(piece: str) -> tuple[str, ...] | None:
+    """Known words that were run together, as in PATIENTID, or were made plural."""
+    for stem in (piece, piece.removesuffix("s") if len(piece) > 3 else piece):
+        if stem in _MEANINGS:
+            return tuple(_MEANINGS[stem].split())
+    if len(piece) <= _LONGEST_COMPOUND:
+        for cut in range(len(piece) - 2, 2, -1):
+            if piece[:cut] in _MEANINGS and (rest := _split(piece[cut:])):
+                return (*_MEANINGS[piece[:cut]].split(), *rest)
+    return None

@@ -1,0 +1,68 @@
+"""Fills the page. Its one stylesheet and one script are allowed by hash, and nothing else is."""
+
+import base64
+import hashlib
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from sayan.tools.report import charts, spreadsheet
+from sayan.tools.report.contents import Report
+from sayan.tools.report.trends import Unit
+from sayan.transform.quality import metrics
+from sayan.trust import monitors
+from sayan.trust.impact import Usability
+
+_STAGES = {
+    "file": "Files",
+    "input_layer": "Input Layer",
+    "promoted": "Promoted",
+    "core": "Core",
+    "encounter": "Encounters",
+    "cost": "Cost",
+}
+
+
+def render(report: Report) -> str:
+    environment = Environment(
+        loader=PackageLoader("sayan.tools.report", "page"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "number": charts.EXACT[Unit.COUNT],
+        "dollars": charts.EXACT[Unit.DOLLARS],
+        "rate": charts.EXACT[Unit.RATE],
+        "figure": lambda value: f"{value:,.4f}".rstrip("0").rstrip("."),
+        "source": lambda name: "(no data_source)" if name is None else name,
+        "words": lambda name: name.replace("_", " ").capitalize(),
+        "chart": charts.draw,
+        "csv": spreadsheet.line_of,
+    }
+    style, script = _asset("style.css"), _asset("filters.js")
+    policy = (
+        f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)};"
+        " base-uri 'none'; form-action 'none'"
+    )
+    return environment.get_template("report.html").render(
+        report=report,
+        policy=policy,
+        style=style,
+        script=script,
+        csv_header=spreadsheet.header(),
+        stages=_STAGES,
+        usabilities=list(Usability),
+        monitors=monitors.MONITORS,
+        checks=metrics.DESCRIPTIONS,
+    )
+
+
+def _asset(name: str) -> Markup:
+    return Markup(files("sayan.tools.report").joinpath("page", name).read_text(encoding="utf-8"))
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

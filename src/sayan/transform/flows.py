@@ -1,0 +1,175 @@
+"""Queries for what each stage of Core holds of an input table, and for what it leaves out."""
+
+from collections.abc import Iterator
+
+from sayan.contract import INPUT_TABLES, Domain
+from sayan.contract.measures import MONTH_KEY
+from sayan.sql.expressions import listed, month_of, same, same_or_null
+from sayan.sql.model import ROW
+from sayan.sql.quoting import literal
+from sayan.transform.claims.lines import LEFT_OUT_OF_CORE
+from sayan.transform.context import Context
+from sayan.transform.normalize.rows import promoted
+
+_PERSON = ("person_id", "data_source")
+
+
+def entries(context: Context) -> Iterator[str]:
+    for table in context.extensions:
+        if table == "medical_claim":
+            yield from _medical(context)
+        elif table == "pharmacy_claim":
+            yield from _pharmacy(context)
+        else:
+            paid = "line.paid_amount" if "paid_amount" in INPUT_TABLES[table].types else "0"
+            yield _entries(table, "promoted", f"{promoted(table)} as line", paid=paid)
+            if table == "patient":
+                yield from _patients(context)
+            elif table == "provider_attribution":
+                yield from _attribution()
+            else:
+                yield _entries(table, "core", _own_rows(context, table), paid=paid)
+
+
+def _own_rows(context: Context, table: str) -> str:
+    """The rows of a Core table that come from its own input table, and not from claims."""
+    rows = f"core.{table} as line"
+    if table == "encounter":
+        return f"{rows} where line.encounter_source_type = 'clinical'"
+    if table == "medication":
+        return f"{rows} where line.source_type = 'clinical'"
+    if table in ("condition", "procedure", "location", "practitioner"):
+        key = (f"{table}_id", "data_source")
+        return f"""{rows}
+            join (select distinct {listed(key)} from normalized_layer.normalized__{table}) as own
+                on {same_or_null("own", "line", key)}"""
+    return rows
+
+
+def _patients(context: Context) -> Iterator[str]:
+    enrolled = promoted("eligibility") if Domain.CLAIMS in context.domains else "core.patient"
+    persons = f"""(
+        select distinct {listed(_PERSON)} from {enrolled}
+        where {literal(Domain.CLAIMS in context.domains)}
+    )"""
+    displaced = f"join {persons} as enrolled on {same('enrolled', 'line', _PERSON)}"
+    own = f"""{promoted("patient")} as line left {displaced} where enrolled.person_id is null"""
+    yield _entries(
+        *("patient", "core", f"{promoted('patient')} as line {displaced}"),
+        reason=literal("the person's row comes from eligibility"),
+        paid="0",
+    )
+    others = f"""(
+        select line.data_source, count(*) - 1 as others from {own}
+            and line.person_id is not null and line.data_source is not null
+        group by {listed(_PERSON, "line")} having count(*) > 1
+    ) as line"""
+    yield _entries(
+        *("patient", "core", others),
+        reason=literal("a later record of the same person was chosen"),
+        rows="line.others",
+        paid="0",
+    )
+    # A row with a null key part can come from either domain, so it is counted at its origin.
+    keyed = "line.person_id is not null and line.data_source is not null"
+    chosen = f"core.patient as line left {displaced} where enrolled.person_id is null and {keyed}"
+    yield _entries("patient", "core", chosen, paid="0")
+    yield _entries("patient", "core", f"{own} and not ({keyed})", paid="0")
+
+
+def _attribution() -> Iterator[str]:
+    table = "provider_attribution"
+    months = f"""(
+        select line.data_source, count(*) as copies, count(covered.year_month) > 0 as enrolled
+        from {promoted(table)} as line
+        left join core.member_month as covered on {same("covered", "line", MONTH_KEY)}
+        group by {listed(MONTH_KEY, "line")}
+    ) as line"""
+    yield _entries(table, "core", f"{months} where enrolled", paid="0")
+    for condition, rows, reason in (
+        ("enrolled and copies > 1", "copies - 1", "another row has the same member month"),
+        ("not enrolled", "copies", "there is no such member month"),
+    ):
+        source = f"{months} where {condition}"
+        yield _entries(table, "core", source, reason=literal(reason), rows=rows, paid="0")
+
+
+def _entries(
+    table: str,
+    stage: str,
+    source: str,
+    *,
+    reason: str = "cast(null as varchar)",
+    rows: str = "1",
+    paid: str = "line.paid_amount",
+) -> str:
+    return f"""
+        select data_source, '{table}' as input_table_name, '{stage}' as stage, reason,
+            sum(row_count) as row_count, sum(paid_amount) as paid_amount
+        from (
+            select line.data_source, {reason} as reason, {rows} as row_count, {paid} as paid_amount
+            from {source}
+        ) as lines
+        group by data_source, reason"""
+
+
+def _first_of(reasons: dict[str, str]) -> str:
+    cases = " ".join(f"when {test} then {literal(reason)}" for reason, test in reasons.items())
+    return f"case {cases} end"
+
+
+def _medical(context: Context) -> Iterator[str]:
+    table = "medical_claim"
+    yield _entries(table, "promoted", f"{promoted(table)} as line")
+    yield _entries(table, "core", "core.medical_claim as line")
+    left_out = "work.claim_line as line where line.member_key is null"
+    yield _entries(table, "core", left_out, reason=_first_of(LEFT_OUT_OF_CORE))
+    claims_encounters = "core.encounter as line where line.encounter_source_type = 'claim'"
+    yield _entries(table, "encounter", claims_encounters, rows="0")
+    placed = "core.medical_claim as line where line.encounter_id is not null"
+    yield _entries(table, "encounter", placed, paid="0")
+    day = "coalesce(claim_start_date, claim_end_date, claim_line_start_date, admission_date)"
+    yield from _cost(context, table, "work.claim_line", "medical", day)
+
+
+def _pharmacy(context: Context) -> Iterator[str]:
+    table = "pharmacy_claim"
+    yield _entries(table, "promoted", f"{promoted(table)} as line")
+    yield _entries(table, "core", "core.pharmacy_claim as line")
+    day = "coalesce(dispensing_date, paid_date)"
+    yield from _cost(context, table, promoted(table), "pharmacy", day)
+
+
+def _cost(context: Context, table: str, lines: str, kind: str, day: str) -> Iterator[str]:
+    enrolled = (
+        f"{lines} as line join work.{kind}_enrollment as enrollment"
+        f" on enrollment.{ROW} = line.{ROW}"
+    )
+    yield _entries(table, "cost", "core.cost as line", rows="0", paid=f"line.{kind}_paid")
+    yield _entries(table, "cost", f"{enrolled} where enrollment.cost_month is not null", paid="0")
+
+    reasons = {
+        "the line has no date": f"{day} is null",
+        "person_id, member_id, payer, plan or data_source is null": """line.person_id is null
+            or line.member_id is null or line.payer is null or line.plan is null
+            or line.data_source is null""",
+        "the line is dated after the run date": f"{day} > {context.run_date}",
+        "the person is not in eligibility": "known.person_id is null",
+        "the person was enrolled that month under another plan, payer or member id": (
+            "other.person_id is not null"
+        ),
+        "the person was not enrolled that month": "true",
+    }
+    outside = f"""(
+        select line.*, {month_of(day)} as month_number
+        from {enrolled} where enrollment.cost_month is null
+    )"""
+    source = f"""{outside} as line
+        left join (select distinct person_id, data_source from {promoted("eligibility")}) as known
+            on {same("known", "line", _PERSON)}
+        left join (
+            select distinct covered.person_id, covered.data_source, covered.month_number
+            from work.member_month as covered
+            join {outside} as line on {same("covered", "line", (*_PERSON, "month_number"))}
+        ) as other on {same("other", "line", (*_PERSON, "month_number"))}"""
+    yield _entries(table, "cost", source, reason=_first_of(reasons))

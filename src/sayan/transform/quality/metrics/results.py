@@ -1,0 +1,63 @@
+"""Judges each reading of the aggregate checks, as a row of `extended_metric_results`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from sayan.sql.records import RecordTable
+from sayan.transform.context import Context
+from sayan.transform.quality.metrics.checks import CHECKS, Reading
+from sayan.transform.quality.metrics.source import read_sources
+from sayan.transform.quality.structural import Result
+
+_LARGEST = Fraction(10**21)  # So that any figure fits the published decimal(28,6).
+
+
+@dataclass(frozen=True)
+class Metric:
+    data_source: str | None
+    input_table_name: str
+    check_name: str
+    category: str | None
+    period: str | None
+    """YYYYMM or YYYY."""
+    value: Decimal | None
+    lower_limit: Decimal | None
+    upper_limit: Decimal | None
+    status: str
+    severity: int
+
+
+METRICS = RecordTable(
+    "data_quality.extended_metric_results", "a source, a check, a category and a period", Metric
+)
+
+
+def evaluate(context: Context, totals: Mapping[str, Sequence[Sequence[Any]]]) -> Iterator[Metric]:
+    """`totals` holds the rows of each of the `summaries`, by its name."""
+    limits = {name: Fraction(value) for name, value in context.thresholds.items()}
+    sources = read_sources(totals)
+    for source in sorted(sources, key=lambda name: (name is None, name)):
+        for name, check in CHECKS.items():
+            for found in sorted(check.read(sources[source], limits), key=lambda r: r.table):
+                yield Metric(
+                    *(source, found.table, name, found.category, found.period),
+                    *(_rounded(found.value), _rounded(found.lower), _rounded(found.upper)),
+                    *(_status(found), check.severity),
+                )
+
+
+def _status(reading: Reading) -> Result:
+    if reading.value is None or not reading.has_volume:
+        return Result.NOT_EVALUATED
+    too_low = reading.lower is not None and reading.value < reading.lower
+    too_high = reading.upper is not None and reading.value > reading.upper
+    return Result.FAIL if too_low or too_high else Result.PASS
+
+
+def _rounded(number: Fraction | None) -> Decimal | None:
+    if number is None:
+        return None
+    return Decimal(round(max(-_LARGEST, min(number, _LARGEST)) * 10**6)).scaleb(-6)

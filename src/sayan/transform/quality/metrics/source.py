@@ -1,0 +1,115 @@
+"""One source's totals, arranged for the checks. A month is a number, as `month_of` gives it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from sayan.transform.quality.metrics import totals
+
+CATEGORIES = {
+    "medical_claim": ("acute inpatient", "other institutional", "professional"),
+    "pharmacy_claim": ("pharmacy",),
+}
+
+
+@dataclass
+class Category:
+    claims_by_month: Counter[int] = field(default_factory=Counter)
+    claims_by_year: Counter[int] = field(default_factory=Counter)
+    unpaid_by_year: Counter[int] = field(default_factory=Counter)
+    dated: int = 0
+    on_the_first: int = 0
+
+
+@dataclass
+class ClaimTable:
+    name: str
+    categories: dict[str, Category]
+    lines_by_paid_month: Counter[int] = field(default_factory=Counter)
+    paid_by_lag: dict[int, dict[int, Fraction]] = field(default_factory=dict)
+    """By service month, then by lag. It has every service month, paid or not."""
+    users_by_year: Counter[int] = field(default_factory=Counter)
+
+    @property
+    def kind(self) -> str:
+        return self.name.removesuffix("_claim")
+
+    @property
+    def paid_through(self) -> int | None:
+        return max(self.lines_by_paid_month or self.paid_by_lag, default=None)
+
+
+@dataclass
+class Source:
+    tables: dict[str, ClaimTable] = field(default_factory=dict)
+    """Those in which it has lines."""
+    members: dict[int, int] = field(default_factory=dict)
+    """By month, in order. Months without members are left out."""
+    last_enrollment_event: int = 0
+    full_year_members: Counter[int] = field(default_factory=Counter)
+    inpatient_codes_by_year: Counter[int] = field(default_factory=Counter)
+    persons: int = 0
+    most_born_on_one_date: int = 0
+
+
+def read_sources(rows: Mapping[str, Sequence[Sequence[Any]]]) -> dict[str | None, Source]:
+    sources: dict[str | None, Source] = defaultdict(Source)
+    for name, table, *payment in rows[totals.PAYMENTS]:
+        tables = sources[name].tables
+        if table not in tables:
+            tables[table] = ClaimTable(table, {each: Category() for each in CATEGORIES[table]})
+        _add_payment(tables[table], *payment)
+    for name, table, category, month, *counts in rows[totals.CLAIMS]:
+        _add_claims(sources[name].tables[table].categories[category], month, *map(int, counts))
+
+    steps: dict[str | None, dict[int, int]] = defaultdict(dict)
+    for name, month, step, is_latest in rows[totals.MEMBER_CHANGES]:
+        steps[name][month] = int(step)
+        if is_latest:
+            sources[name].last_enrollment_event = month
+    for name, by_month in steps.items():
+        sources[name].members = _running_totals(by_month)
+
+    for name, year, persons, medical, pharmacy in rows[totals.USERS]:
+        sources[name].full_year_members[year] = int(persons)
+        users = {"medical": medical, "pharmacy": pharmacy}
+        for table in sources[name].tables.values():
+            table.users_by_year[year] = int(users[table.kind])
+    for name, year, codes in rows[totals.DIAGNOSES]:
+        sources[name].inpatient_codes_by_year[year] = int(codes)
+    for name, persons, most in rows[totals.BIRTH_DATES]:
+        sources[name].persons, sources[name].most_born_on_one_date = int(persons), int(most)
+    return dict(sources)
+
+
+def _add_payment(
+    table: ClaimTable, served: int | None, paid: int | None, lines: int, amount: Any
+) -> None:
+    if paid is not None:
+        table.lines_by_paid_month[paid] += lines
+    if served is not None:
+        by_lag = table.paid_by_lag.setdefault(served, {})
+        if paid is not None:
+            lag = max(0, paid - served)
+            by_lag[lag] = by_lag.get(lag, 0) + Fraction(amount)
+
+
+def _add_claims(
+    category: Category, month: int | None, claims: int, unpaid: int, dated: int, on_the_first: int
+) -> None:
+    category.dated += dated
+    category.on_the_first += on_the_first
+    if month is not None:
+        category.claims_by_month[month] += claims
+        category.claims_by_year[month // 12] += claims
+        category.unpaid_by_year[month // 12] += unpaid
+
+
+def _running_totals(steps: Mapping[int, int]) -> dict[int, int]:
+    found, total = {}, 0
+    for month in range(min(steps), max(steps)):
+        if total := total + steps.get(month, 0):
+            found[month] = total
+    return found

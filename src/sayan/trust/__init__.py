@@ -1,0 +1,1 @@
+"""Whether a source can be trusted: monitors, the gate, reconciliation and impact."""

@@ -1,0 +1,68 @@
+"""An issue is a test that a source fails: open, accepted by a person, or resolved by a run."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+
+from sayan.store.history import IssueEvent
+from sayan.transform.quality.outcomes import Outcome
+
+
+def empty_table_test(table: str) -> str:
+    """The name under which a source is accepted not to supply a table."""
+    return f"{table}__table_populated"
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    data_source: str
+    test_name: str
+    cause: str
+    note: str
+    max_failure_rate: Decimal
+    expires_on: date | None
+    """The last day on which it holds."""
+    owner: str | None
+
+
+class Acceptances:
+    def __init__(self, acceptances: Iterable[Acceptance], run_date: date) -> None:
+        self._in_force: dict[tuple[str | None, str], Acceptance] = {
+            (each.data_source, each.test_name): each
+            for each in acceptances
+            if each.expires_on is None or run_date <= each.expires_on
+        }
+
+    def of(self, outcome: Outcome) -> Acceptance | None:
+        found = self._in_force.get((outcome.data_source, outcome.test_name))
+        if found and outcome.failed_count <= found.max_failure_rate * outcome.judged_count:
+            return found
+        return None
+
+    def allow_empty(self, source: str | None, table: str) -> bool:
+        return (source, empty_table_test(table)) in self._in_force
+
+
+def new_events(
+    earlier: Iterable[IssueEvent],
+    outcomes: Iterable[Outcome],
+    acceptances: Acceptances,
+    blank: IssueEvent,
+) -> Iterator[IssueEvent]:
+    """The events that these outcomes cause. `blank` gives their run, time and actor."""
+    latest = {(e.data_source, e.test_name): e for e in sorted(earlier, key=lambda e: e.run_id)}
+    for outcome in outcomes:
+        last = latest.get((outcome.data_source, outcome.test_name))
+        event = replace(blank, data_source=outcome.data_source, test_name=outcome.test_name)
+        if not outcome.failed_count:
+            if not last or not outcome.tested_count:
+                continue
+            event = replace(event, status="resolved")
+        elif accepted := acceptances.of(outcome):
+            terms = ("cause", "owner", "note", "max_failure_rate", "expires_on")
+            event = replace(event, status="accepted", **{t: getattr(accepted, t) for t in terms})
+        else:
+            event = replace(event, status="open")
+        if not last or replace(last, at=event.at, actor=event.actor, run_id=event.run_id) != event:
+            yield event

@@ -1,0 +1,232 @@
+"""Monitors compare a source's new input with the input that was last promoted."""
+
+import json
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from sayan.contract import INPUT_TABLES, Domain
+from sayan.store.history import MonitorResult, Volume
+from sayan.transform.quality.structural import Result
+from sayan.trust.comparison import TestChange
+from sayan.trust.profile import Profile
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """One source's input now and, if it has one, when it was last promoted."""
+
+    source: str | None
+    now: Profile
+    before: Profile | None
+    changes: Sequence[TestChange] | None
+    """None unless the logical tests ran both times."""
+    is_expected: bool
+    is_first_run: bool
+    run_date: date
+    thresholds: Mapping[str, Decimal]
+    turned_off: Collection[str]
+    """Input tables that the user's variables leave out."""
+
+    def tables(self) -> Iterator[tuple[str, Volume, Volume | None]]:
+        now = {volume.input_table_name: volume for volume in self.now.volumes}
+        for volume in self.before.volumes if self.before else ():
+            if volume.input_table_name not in self.turned_off:
+                yield volume.input_table_name, volume, now.get(volume.input_table_name)
+
+
+@dataclass(frozen=True)
+class Reading:
+    table: str | None
+    subject: str | None
+    previous: object
+    current: object
+    fires: bool
+
+
+@dataclass(frozen=True)
+class Monitor:
+    read: Callable[[Delivery], Iterator[Reading]]
+    fires_when: str
+    message: str
+    """Formatted with the table, subject, previous and current values."""
+    blocks: bool = False
+
+
+def _roster(table: str) -> str:
+    return Domain.CLINICAL if Domain.CLINICAL in INPUT_TABLES[table].domains else Domain.CLAIMS
+
+
+def _vanished(delivery: Delivery) -> Iterator[Reading]:
+    now = {_roster(volume.input_table_name) for volume in delivery.now.volumes}
+    before = sorted({_roster(table) for table, _, _ in delivery.tables()})
+    for domain in before:
+        yield Reading(
+            None, domain, "present", "present" if domain in now else "absent", domain not in now
+        )
+    if delivery.is_expected and not delivery.before:
+        yield Reading(None, "input", "expected", "present" if now else "absent", not now)
+
+
+def _appeared(delivery: Delivery) -> Iterator[Reading]:
+    if not delivery.is_first_run and delivery.now.volumes:
+        known = delivery.before is not None or delivery.is_expected
+        yield Reading(None, None, "present" if known else "absent", "present", not known)
+
+
+def _volume_drop(delivery: Delivery) -> Iterator[Reading]:
+    still_there = {_roster(volume.input_table_name) for volume in delivery.now.volumes}
+    floor = 1 - delivery.thresholds["volume_drop"]
+    for table, before, now in delivery.tables():
+        if _roster(table) in still_there:
+            for subject, field in (("records", "row_count"), ("persons", "person_count")):
+                if (previous := getattr(before, field)) is not None:
+                    current = getattr(now, field, 0)
+                    yield Reading(table, subject, previous, current, current < previous * floor)
+
+
+def _volume_jump(delivery: Delivery) -> Iterator[Reading]:
+    ceiling = 1 + delivery.thresholds["volume_jump"]
+    for table, before, now in delivery.tables():
+        if now:
+            jumped = now.row_count > before.row_count * ceiling
+            yield Reading(table, "records", before.row_count, now.row_count, jumped)
+
+
+def _stale(delivery: Delivery) -> Iterator[Reading]:
+    for table, before, now in delivery.tables():
+        if now:
+            same = now.content_hash == before.content_hash
+            yield Reading(table, "content_hash", before.content_hash, now.content_hash, same)
+        if now and now.max_file_date:
+            old = (delivery.run_date - now.max_file_date).days > delivery.thresholds["stale_days"]
+            yield Reading(table, "max_file_date", before.max_file_date, now.max_file_date, old)
+
+
+def _restated(delivery: Delivery) -> Iterator[Reading]:
+    now = {(m.input_table_name, m.year_month): m.paid_amount for m in delivery.now.months}
+    delivered = {volume.input_table_name for volume in delivery.now.volumes}
+    for month in delivery.before.months if delivery.before else ():
+        if month.mature and month.input_table_name in delivered:
+            before = month.paid_amount
+            paid = now.get((month.input_table_name, month.year_month), Decimal())
+            moved = abs(paid - before) > abs(before) * delivery.thresholds["restatement"]
+            yield Reading(
+                month.input_table_name, month.year_month, f"{before:.2f}", f"{paid:.2f}", moved
+            )
+
+
+def _emptied(delivery: Delivery) -> Iterator[Reading]:
+    def shares(profile: Profile | None, volume: Volume) -> dict[str, Decimal]:
+        rows = (
+            [n for n in profile.nulls if n.input_table_name == volume.input_table_name]
+            if profile
+            else []
+        )
+        counts = json.loads(rows[0].null_counts) if rows else {}
+        return {name: Decimal(count) / volume.row_count for name, count in counts.items()}
+
+    for table, before, now in delivery.tables():
+        if now:
+            earlier, later = shares(delivery.before, before), shares(delivery.now, now)
+            rise = delivery.thresholds["null_share_rise"]
+            emptied = [
+                name for name in earlier if name in later and later[name] - earlier[name] >= rise
+            ]
+            for name in emptied:
+                yield Reading(table, name, f"{earlier[name]:.1%}", f"{later[name]:.1%}", True)
+            if not emptied:
+                yield Reading(table, None, None, None, False)
+
+
+def _schema_changed(delivery: Delivery) -> Iterator[Reading]:
+    for table, before, now in delivery.tables():
+        if now:
+            changed = before.schema_hash != now.schema_hash
+            yield Reading(table, "schema_hash", before.schema_hash, now.schema_hash, changed)
+
+
+def _regressed(delivery: Delivery) -> Iterator[Reading]:
+    if delivery.changes is None:
+        return
+    regressions = [c for c in delivery.changes if c.is_regression and c.severity <= 2]
+    for c in regressions:
+        rates = f"{c.failed_before} of {c.tested_before}", f"{c.failed_after} of {c.tested_after}"
+        yield Reading(c.test_name.partition("__")[0], c.test_name, *rates, True)
+    if not regressions:
+        yield Reading(None, None, None, None, False)
+
+
+MONITORS = {
+    "source_vanished": Monitor(
+        _vanished,
+        "A source that was promoted, or is expected, is missing from a whole domain.",
+        "The source has vanished from the {subject} tables. If it has ended, run `sayan retire`.",
+        blocks=True,
+    ),
+    "source_appeared": Monitor(
+        _appeared, "A name is new.", "The source is new. Check that it is not a misspelling."
+    ),
+    "volume_drop": Monitor(
+        _volume_drop,
+        "A table's records or persons fell by more than `volume_drop`.",
+        "{table} fell from {previous} to {current} {subject}. Check for a short or missing file.",
+        blocks=True,
+    ),
+    "volume_jump": Monitor(
+        _volume_jump,
+        "A table's records rose by more than `volume_jump`.",
+        "{table} rose from {previous} to {current} records.",
+    ),
+    "stale_refresh": Monitor(
+        _stale,
+        "A table's content is unchanged, or its latest `file_date` is over `stale_days` old.",
+        "A table may be stale, by its {subject}.",
+    ),
+    "history_restated": Monitor(
+        _restated,
+        "The amount paid for a month that was mature moved by more than `restatement`.",
+        "{table} paid for {subject} moved from {previous} to {current}.",
+    ),
+    "column_emptied": Monitor(
+        _emptied,
+        "A column's share of nulls rose by `null_share_rise` or more.",
+        "{table}.{subject} went from {previous} to {current} null.",
+    ),
+    "schema_changed": Monitor(
+        _schema_changed, "A table's columns or types differ.", "The columns of {table} changed."
+    ),
+    "test_regressed": Monitor(
+        _regressed,
+        "An S1 or S2 test is new or worse.",
+        "{subject} went from {previous} failing to {current}.",
+    ),
+}
+
+
+def watch(run_id: int, delivery: Delivery) -> Iterator[MonitorResult]:
+    for name, monitor in MONITORS.items():
+        where = (run_id, delivery.source)
+        readings = list(monitor.read(delivery))
+        for reading in readings:
+            previous, current = (
+                v if v is None else str(v) for v in (reading.previous, reading.current)
+            )
+            status = Result.FAIL if reading.fires else Result.PASS
+            yield MonitorResult(
+                *where, reading.table, name, reading.subject, previous, current, status
+            )
+        if not readings:
+            yield MonitorResult(*where, None, name, None, None, None, Result.NOT_EVALUATED)
+
+
+def message(result: MonitorResult) -> str:
+    if (result.monitor, result.previous_value) == ("source_vanished", "expected"):
+        return "The source has no records. Supply them, or take it out of expected_sources."
+    return MONITORS[result.monitor].message.format(
+        table=result.input_table_name,
+        subject=result.subject,
+        previous=result.previous_value,
+        current=result.current_value,
+    )
