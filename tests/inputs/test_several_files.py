@@ -5,7 +5,7 @@ import duckdb
 import pytest
 
 from sayan.errors import InputError
-from sayan.inputs.files import read_files
+from sayan.inputs.files import FILE_NUMBER, read_files
 from tests.inputs.reading import CLAIM, load, rows_of
 
 
@@ -104,3 +104,16 @@ def test_failure_is_traced_to_a_value_written_since(write, tmp_path):
     message = explain(relation)
     assert "claim.csv, row 3, column birth_date" in message
     assert "1950" not in message.partition("claim.csv")[2]
+
+
+def test_each_row_can_carry_the_number_of_its_file(tmp_path):
+    files = [tmp_path / payer / "claims[1].csv" for payer in ("acme", "blue", "city")]
+    for file, text in zip(files, ("id\n1\n", "id,x_note\n2,b\n", "id\n3\n"), strict=True):
+        file.parent.mkdir()
+        file.write_text(text)
+
+    relation = read_files(files, None, tmp_path, numbered=True)
+
+    found = duckdb.sql(f"select id, {FILE_NUMBER} from ({relation.query}) order by id").fetchall()
+    assert found == [("1", 0), ("2", 1), ("3", 2)]
+    assert [list(shape.columns) for shape in relation.shapes] == [["id"], ["id", "x_note"], ["id"]]

@@ -1,13 +1,15 @@
 """The files of one table as one query."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from urllib.parse import unquote
 
 from sayan.contract.table import Table, Type
 from sayan.errors import InputError
 from sayan.inputs.files.names import contract_spelling
-from sayan.inputs.files.part import FILE_COLUMN, Context, Part, Scan, Selected
+from sayan.inputs.files.part import FILE_COLUMN, FILE_NUMBER, Context, Part, Scan, Selected
+from sayan.sql.expressions import union_all
 from sayan.sql.quoting import identifier, literal
 from sayan.sql.widening import Side, common_type, deciding, widened
 
@@ -15,10 +17,11 @@ _NULL_PARTITIONS = ("", "NULL", "__HIVE_DEFAULT_PARTITION__")
 
 
 def combine(
-    parts: Sequence[Part], context: Context, fill_missing: bool
+    files: Sequence[Sequence[Part]], context: Context, *, fill_missing: bool, numbered: bool
 ) -> tuple[str, dict[str, str]]:
-    """The query, and its columns with their types."""
-    parts = _with_one_spelling([_with_folder_columns(part, context.contract) for part in parts])
+    """The query for the parts of each file, and its columns with their types."""
+    numbers = {part.data: number for number, own in enumerate(files) for part in own}
+    parts = _with_one_spelling([part for own in files for part in own])
     names = list(dict.fromkeys(name for part in parts for name in part.columns))
     if context.contract and not fill_missing:
         _refuse_partial_columns(parts, [name for name in names if name in context.contract.types])
@@ -30,12 +33,23 @@ def combine(
         selected = ", ".join(_select(part, name, type_name) for name, type_name in types.items())
         alike = selected, part.scan, part.where, frozenset(part.columns.values())
         groups.setdefault(alike, []).append(part)
-    query = "\nunion all\n".join(
-        f"select {selected}, parse_filename({FILE_COLUMN}, false, 'system') as {FILE_COLUMN} "
-        f"from {scan.over([part.data for part in group])} as file_rows where {where}"
-        for (selected, scan, where, _), group in groups.items()
-    )
-    return query, types
+    selects = []
+    for (selected, scan, where, _), group in groups.items():
+        paths = [part.data for part in group]
+        number = f", {_file_number(paths, numbers)} as {FILE_NUMBER}" if numbered else ""
+        selects.append(
+            f"select {selected}, parse_filename({FILE_COLUMN}, false, 'system') as {FILE_COLUMN}"
+            f"{number} from {scan.over(paths)} as file_rows where {where}"
+        )
+    return union_all(selects), types
+
+
+def _file_number(paths: Sequence[Path], numbers: Mapping[Path, int]) -> str:
+    if len(paths) == 1:
+        return f"cast({numbers[paths[0]]} as integer)"
+    listed = ", ".join(literal(path.absolute()) for path in paths)
+    place = f"list_position([{listed}], file_rows.{FILE_COLUMN})"
+    return f"cast({[numbers[path] for path in paths]}[{place}] as integer)"
 
 
 def _select(part: Part, name: str, type_name: str) -> str:
@@ -43,7 +57,7 @@ def _select(part: Part, name: str, type_name: str) -> str:
     return f"{widened(column.sql, column.type, type_name)} as {identifier(name)}"
 
 
-def _with_folder_columns(part: Part, contract: Table | None) -> Part:
+def with_folder_columns(part: Part, contract: Table | None) -> Part:
     """A writer that partitions by a column moves it out of the files, into `name=value` folders."""
     columns = dict(part.columns)
     for folder in part.file.parents:

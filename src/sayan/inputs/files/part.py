@@ -11,6 +11,8 @@ from sayan.contract.table import Table
 from sayan.sql.quoting import exact_path
 
 FILE_COLUMN = "_sayan_file"
+FILE_NUMBER = "_sayan_file_number"
+"""The place of a row's file, or of its archive, among those that were read together."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class Part:
     scan: Scan
     columns: dict[str, Selected]
     where: str = "true"
+    reads_date: bool = field(default=False, kw_only=True)
+    """Whether the run date settled a century, so that another date could give other values."""
 
     @property
     def source(self) -> str:

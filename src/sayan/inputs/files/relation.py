@@ -11,12 +11,21 @@ from sayan.clock import default_run_time
 from sayan.contract.table import Table
 from sayan.engines import local
 from sayan.errors import InputError
-from sayan.inputs.files.combine import combine
+from sayan.inputs.files.combine import combine, with_folder_columns
 from sayan.inputs.files.formats import read_parts
 from sayan.inputs.files.names import refuse_undecodable_name
 from sayan.inputs.files.part import Context, Part
 
 _NOT_DUCKDBS = "unknown cause"
+
+
+@dataclass(frozen=True)
+class FileShape:
+    """What reading one file showed."""
+
+    columns: dict[str, str] | None
+    """Names and types. None for an archive whose files differ in them."""
+    reads_date: bool
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,7 @@ class FileRelation:
     scratch: Path = field(repr=False)
     run_date: date = field(repr=False)
     encoding: str | None = field(default=None, repr=False, kw_only=True)
+    shapes: tuple[FileShape, ...] = field(repr=False, kw_only=True)
 
     def explain_failure(self, message: str) -> InputError:
         """Why `query` failed with `message`, which may quote patients' data.
@@ -51,11 +61,13 @@ def read_files(
     fill_missing: bool = False,
     run_date: date | None = None,
     encoding: str | None = None,
+    numbered: bool = False,
 ) -> FileRelation:
     """Check the files of one table, and describe how to read them.
 
     `scratch` is a private folder for copies, and must outlive the query. With `fill_missing`, a
-    contract column that only some of the files have is null in the others.
+    contract column that only some of the files have is null in the others. If `numbered`, the
+    query ends with `FILE_NUMBER`.
     """
     if not files:
         raise InputError("There are no files to read. Check the path or pattern.")
@@ -63,12 +75,27 @@ def read_files(
     with local.connect(scratch / "spill", ordered=True) as connection:
         context = Context(contract, scratch, connection, run_date, encoding=encoding)
         try:
-            parts = [part for file in files for part in _read(file, context)]
-            query, columns = combine(parts, context, fill_missing)
+            parts = [_read(file, context) for file in files]
+            query, columns = combine(parts, context, fill_missing=fill_missing, numbered=numbered)
         except duckdb.Error as error:
             raise _explain(files, context, str(error)) from None
     return FileRelation(
-        query, columns, tuple(files), contract, scratch, run_date, encoding=encoding
+        query,
+        columns,
+        tuple(files),
+        contract,
+        scratch,
+        run_date,
+        encoding=encoding,
+        shapes=tuple(map(_shape, parts)),
+    )
+
+
+def _shape(parts: Sequence[Part]) -> FileShape:
+    first, *others = ([(n, c.type) for n, c in part.columns.items()] for part in parts)
+    return FileShape(
+        columns=dict(first) if all(other == first for other in others) else None,
+        reads_date=any(part.reads_date for part in parts),
     )
 
 
@@ -76,7 +103,7 @@ def _read(file: Path, context: Context) -> list[Part]:
     refuse_undecodable_name(file)
     try:
         file.open("rb").close()
-        return read_parts(file, context)
+        return [with_folder_columns(p, context.contract) for p in read_parts(file, context)]
     except OSError as error:
         raise InputError(
             f"{file}: cannot be read ({error.strerror}). "

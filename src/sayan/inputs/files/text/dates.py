@@ -35,8 +35,8 @@ def is_plain_date(field: str, column_type: Type) -> str:
     )
 
 
-def date_casts(columns: Sequence[Values], run_date: date) -> dict[str, str]:
-    """SQL for each field. `columns` are those of one file."""
+def date_casts(columns: Sequence[Values], run_date: date) -> tuple[dict[str, str], bool]:
+    """SQL for each field of one file, and whether another run date could change it."""
     shapes = {column.field: _parse_shapes(column) for column in columns}
     shown = {
         c.field: _shows_day_first(c) for c in columns if _style(shapes[c.field]) is Style.YEAR_LAST
@@ -59,7 +59,8 @@ def date_casts(columns: Sequence[Values], run_date: date) -> dict[str, str]:
             f"case when {column.text} is not null then "
             f"coalesce(cast({in_row} as {column.type.sql}), error('Not a date')) end"
         )
-    return casts
+    of_lives = (c for c in columns if _NEVER_IN_FUTURE.search(c.name) or _BIRTH.search(c.name))
+    return casts, any(_short_years(shapes[column.field]) for column in of_lives)
 
 
 def _style(shapes: Shapes) -> Style | None:

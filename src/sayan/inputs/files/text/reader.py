@@ -46,21 +46,24 @@ def read_cells(file: Path, data: Path, layout: Layout, context: Context) -> Part
         for field, kind in types.items()
     }
     casts |= {field: _plain_text(field) for field in irregular if field in texts}
+    reads_date = False
     if irregular := [field for field in irregular if field in types]:
         columns = collect_values(
             cells, {field: (names[field], types[field]) for field in irregular}
         )
-        casts |= date_casts(
+        dates, reads_date = date_casts(
             [column for column in columns if column.type in _TIMES], context.run_date
         )
-        casts |= number_casts([column for column in columns if column.type not in _TIMES])
+        casts |= dates | number_casts([column for column in columns if column.type not in _TIMES])
     if cells.layout.spaced:
         casts = {field: _without_gap(field) for field in cells.fields[1:]} | casts
     selected = {
         name: Selected(casts.get(field, field), types.get(field, Type.STRING).sql.upper())
         for field, name in names.items()
     }
-    return Part(file, cells.data, cells.scan, selected, where=f"not {cells.is_blank}")
+    return Part(
+        file, cells.data, cells.scan, selected, where=f"not {cells.is_blank}", reads_date=reads_date
+    )
 
 
 def _plain_text(field: str) -> str:
