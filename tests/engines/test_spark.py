@@ -9,6 +9,7 @@ import pytest
 from sayan.engines import Target, open_engine
 from sayan.errors import QueryError
 from sayan.sql.expressions import fingerprint, matches
+from sayan.sql.model import Model
 from sayan.sql.quoting import literal
 from sayan.tools.explain.claim import explain_claim
 from sayan.tools.export import export
@@ -96,7 +97,7 @@ def test_expressions_give_what_they_give_on_duckdb(engine):
         for query in own:
             assert spark.rows(query) == duckdb.sql(query).fetchall(), query
         for query in users:
-            spark.create_as_written("work.result", query)
+            spark.create(Model("work.result", "a row", query, is_users=True))
             assert spark.rows("select * from work.result") == duckdb.sql(query).fetchall(), query
 
         spark.lend("work.lent", "select timestamp_ns '2024-01-01' as t, time '10:00' as clock")

@@ -7,6 +7,7 @@ import pytest
 
 from sayan.engines import Target, open_engine
 from sayan.errors import QueryError
+from sayan.sql.model import Model, UserQuery
 
 pytestmark = pytest.mark.only_on("postgres", "spark")
 
@@ -74,12 +75,12 @@ def writer(engine):
 @pytest.mark.parametrize("query", QUERIES)
 def test_the_rows_are_those_of_duckdb(writer, query):
     own = query.replace("from lines", f"from {writer.quoted('work.lines')}")
-    writer.columns(own, as_written=True)
-    writer.create_as_written("work.result", own)
+    writer.columns(UserQuery(own))
+    writer.create(Model("work.result", "a row", own, is_users=True))
     expected = duckdb.sql(query.replace("from lines", f"from ({LINES})")).fetchall()
     assert plain(writer.rows("select * from work.result")) == plain(expected)
 
 
 def test_a_function_that_the_engine_lacks_is_named(writer):
     with pytest.raises(QueryError, match=r"(?i)bitstring_agg"):
-        writer.columns("select bitstring_agg(1)", as_written=True)
+        writer.columns(UserQuery("select bitstring_agg(1)"))

@@ -10,7 +10,7 @@ from typing import Any, Protocol, Self, runtime_checkable
 
 from sayan.engines.addresses import refuse_connection_details
 from sayan.errors import TargetError
-from sayan.sql.model import Model
+from sayan.sql.model import Model, UserQuery
 from sayan.sql.records import Record, RecordTable
 
 Row = tuple[Any, ...]
@@ -144,14 +144,26 @@ class Engine(ABC):
         if self.find(name):
             self.made.add(name)
 
-    def create(self, model: Model) -> None:
-        stored = model.stored and not (model.may_be_view and self.derives_quickly)
-        self._create(model.name, model.grain, self._translated(model.query), stored=stored)
+    def stores(self, model: Model) -> bool:
+        """Whether the model will be a table here."""
+        return model.stored and not (model.may_be_view and self.derives_quickly)
 
-    def create_as_written(self, name: str, query: str, *, stored: bool = True) -> None:
-        """Like `create`, for a user's query, whose relations have their real names."""
-        translated = self._translated_as_written(query)
-        self._create(name, "as the project's model defines", translated, stored=stored)
+    def create(self, model: Model) -> None:
+        translate = self._translated_as_written if model.is_users else self._translated
+        self._create(model.name, model.grain, translate(model.query), stored=self.stores(model))
+
+    def load(self, name: str, query: str | UserQuery) -> None:
+        """Store the rows of a DuckDB query over local files, or of a user's query."""
+        if isinstance(query, UserQuery):
+            self._load_as_written(name, query.sql)
+        else:
+            self._load(name, query)
+
+    def columns(self, query: str | UserQuery) -> dict[str, str]:
+        """The names and types of a query's columns."""
+        if isinstance(query, UserQuery):
+            return self._columns(query.sql, as_written=True)
+        return self._columns(query)
 
     def numbered(self, name: str) -> str:
         """A query for a loaded table, with the `ROW` column."""
@@ -190,7 +202,7 @@ class Engine(ABC):
         """The target's tables and views, by lower-cased schema and name."""
 
     @abstractmethod
-    def load(self, name: str, file_query: str) -> None:
+    def _load(self, name: str, file_query: str) -> None:
         """Store the rows of a DuckDB query over local files."""
 
     @abstractmethod
@@ -212,7 +224,7 @@ class Engine(ABC):
         """A relation's real name, for a query that is run as written."""
 
     @abstractmethod
-    def load_as_written(self, name: str, query: str) -> None:
+    def _load_as_written(self, name: str, query: str) -> None:
         """Like `load`, for a user's query."""
 
     @abstractmethod
@@ -230,7 +242,7 @@ class Engine(ABC):
         """The result of one of Sayan's own queries, which must be small."""
 
     @abstractmethod
-    def columns(self, query: str, *, as_written: bool = False) -> dict[str, str]:
+    def _columns(self, query: str, *, as_written: bool = False) -> dict[str, str]:
         """The names and types of a query's columns."""
 
     @abstractmethod

@@ -152,7 +152,7 @@ class DuckDBEngine(Engine):
     def relations(self) -> dict[tuple[str, str], Relation]:
         return self._relations
 
-    def load(self, name: str, file_query: str) -> None:
+    def _load(self, name: str, file_query: str) -> None:
         with self._errors():
             columns = local.describe(self.db, file_query)
         renamed = ", ".join(
@@ -163,7 +163,7 @@ class DuckDBEngine(Engine):
         )
         self._create(name, "input row", f"select {renamed} from ({file_query})", stored=True)
 
-    def load_as_written(self, name: str, query: str) -> None:
+    def _load_as_written(self, name: str, query: str) -> None:
         self.load(name, query)
 
     def numbered(self, name: str) -> str:
@@ -230,7 +230,7 @@ class DuckDBEngine(Engine):
     def rows(self, query: str) -> list[Row]:
         return self._run(self._translated(query))
 
-    def columns(self, query: str, *, as_written: bool = False) -> dict[str, str]:
+    def _columns(self, query: str, *, as_written: bool = False) -> dict[str, str]:
         with self._errors():
             return local.describe(self.db, query if as_written else self._translated(query))
 

@@ -13,7 +13,7 @@ from sayan.errors import InputError, QueryError
 from sayan.inputs.files import FILE_COLUMN, read_files
 from sayan.inputs.store import InputTable, borrow, has_row, stored_input, stored_name
 from sayan.inputs.totals import refuse_huge_totals
-from sayan.sql.model import Model, view
+from sayan.sql.model import Model, UserQuery, view
 from sayan.sql.quoting import identifier, literal
 from sayan.sql.widening import Side, common_type_or_text, widened
 
@@ -54,12 +54,12 @@ class Destination:
 
     def load_query(self, query: str, origin: str, also: Sequence[Path] = ()) -> InputTable:
         """Load the rows of a user's query, and those of any files that feed the same table."""
-        supplied = self.engine.columns(query, as_written=True)
+        supplied = self.engine.columns(UserQuery(query))
         if reserved := [name for name in supplied if name.lower().startswith("_sayan_")]:
             raise InputError(f"{origin}: names such as {reserved[0]} are Sayan's own. Rename it.")
         columns, filled = self._columns(supplied)
         rows = f"select {columns}, {literal(origin)} as {FILE_COLUMN} from ({query}\n) as supplied"
-        self.engine.load_as_written(self._name, self._with_files(rows, also) if also else rows)
+        self.engine.load(self._name, UserQuery(self._with_files(rows, also) if also else rows))
         return replace(self._stored(), origin=origin, filled=filled, from_files=bool(also))
 
     def _with_files(self, rows: str, files: Sequence[Path]) -> str:
@@ -68,7 +68,7 @@ class Destination:
         relation = read_files(files, self.contract, self.engine.scratch, run_date=self.run_date)
         self.engine.lend(lent, relation.query)
         sides = [rows, f"select * from {self.engine.quoted(lent)}"]
-        own, theirs = (self.engine.columns(side, as_written=True) for side in sides)
+        own, theirs = (self.engine.columns(UserQuery(side)) for side in sides)
         known = {*map(str.lower, own), *self.contract.types}
         types = own | {name: kind for name, kind in theirs.items() if name.lower() not in known}
         types |= self._common_types(rows, own, lent, theirs)
@@ -95,7 +95,7 @@ class Destination:
             return {}
         copy = f"work.modelled__{self.contract.name}"
         listed = ", ".join(map(identifier, differing))
-        self.engine.load_as_written(copy, f"select {listed} from ({rows}) as side")
+        self.engine.load(copy, UserQuery(f"select {listed} from ({rows}) as side"))
 
         def side(relation: str, name: str, kind: str) -> Side:
             query = f"select * from {relation}"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sayan.contract import Table, Type
 from sayan.contract.families import Family, family_of, satisfies
 from sayan.engines import Engine
+from sayan.sql.model import UserQuery
 from sayan.sql.quoting import identifier
 
 # Each 1.0 name with its older ones. Where a table has several, the first with a value counts.
@@ -45,7 +46,7 @@ class Upgraded:
 
 def upgrade(engine: Engine, contract: Table, relation: str, eligibility: str | None) -> Upgraded:
     """`eligibility` is an upgraded query, from which attribution takes its members."""
-    supplied = engine.columns(f"select * from {relation}", as_written=True)
+    supplied = engine.columns(UserQuery(f"select * from {relation}"))
     spelt = {name.lower(): name for name in supplied}
     notices = []
 

@@ -11,6 +11,7 @@ from sayan.inputs.layer import Destination
 from sayan.inputs.older_contract import Upgraded, upgrade
 from sayan.inputs.store import InputTable
 from sayan.project.dbt_folder import DbtFolder
+from sayan.sql.model import UserQuery
 from sayan.sql.quoting import identifier
 
 
@@ -31,7 +32,7 @@ class DbtInputs:
         return replace(loaded, filled=upgraded.filled + loaded.filled)
 
     def columns(self, name: str) -> dict[str, str]:
-        return self.engine.columns(f"select * from {self._relation(name)}", as_written=True)
+        return self.engine.columns(UserQuery(f"select * from {self._relation(name)}"))
 
     def drop_copies(self) -> None:
         for supplier in self.suppliers.values():

@@ -15,6 +15,7 @@ from sayan.project.connecting import run_connectors
 from sayan.project.dbt_inputs import DbtInputs
 from sayan.project.project import PROJECT_FILE, Project
 from sayan.project.runner import ModelRunner
+from sayan.sql.model import UserQuery
 
 
 class Loader:
@@ -152,4 +153,4 @@ class Loader:
         # A function such as read_csv may miss its file, and that error would end the whole run.
         if any(self.graph.models[model].has_table_function for model in needed):
             return {}
-        return self.engine.columns(self.models.prepared(name, stored=False), as_written=True)
+        return self.engine.columns(UserQuery(self.models.prepared(name, stored=False)))

@@ -14,6 +14,7 @@ from sayan.inputs.files.watch import Watch
 from sayan.project.graph import RAW, SOURCE_FILE_COLUMN, ModelGraph, raw_relation
 from sayan.project.project import Project
 from sayan.project.sources import find_sources, read_source
+from sayan.sql.model import Model, UserQuery
 from sayan.sql.quoting import identifier
 from sayan.steps import Steps
 
@@ -90,8 +91,16 @@ class ModelRunner:
             try:
                 with self.watch.reading() if reads_files else nullcontext():
                     query = self._query(name)
-                    columns = self.engine.columns(query, as_written=True)
-                    self.engine.create_as_written(self.graph.relation(name), query, stored=stored)
+                    columns = self.engine.columns(UserQuery(query))
+                    self.engine.create(
+                        Model(
+                            self.graph.relation(name),
+                            "as the project's model defines",
+                            query,
+                            stored=stored,
+                            is_users=True,
+                        )
+                    )
             except QueryError as error:
                 raise self.graph.failure(name, error) from None
             self._built.add(name)

@@ -31,6 +31,13 @@ _RELATION = re.compile(
 
 
 @dataclass(frozen=True)
+class UserQuery:
+    """A user's SELECT in DuckDB's dialect, which names relations by their real names."""
+
+    sql: str
+
+
+@dataclass(frozen=True)
 class Model:
     name: str
     """`schema.relation`, without any schema prefix."""
@@ -46,6 +53,8 @@ class Model:
     """If set, the table is there already, and keeps the rows that do not meet this condition."""
     written_in: str | None = None
     """Where a user wrote part of the query, if one did."""
+    is_users: bool = False
+    """Whether the whole query is a user's, which names relations by their real names."""
 
     @cached_property
     def reads(self) -> tuple[str, ...]:

@@ -203,12 +203,12 @@ class SparkEngine(Engine):
             ) from None
         return frame
 
-    def load(self, name: str, file_query: str) -> None:
+    def _load(self, name: str, file_query: str) -> None:
         file, frame = self._hand_over(file_query)
         self._store_numbered(name, frame)
         file.unlink()
 
-    def load_as_written(self, name: str, query: str) -> None:
+    def _load_as_written(self, name: str, query: str) -> None:
         self._store_numbered(name, self._frame(self._translated_as_written(query)))
 
     def _store_numbered(self, name: str, frame: DataFrame) -> None:
@@ -281,7 +281,7 @@ class SparkEngine(Engine):
         with self._errors():
             return [tuple(row) for row in frame.collect()]
 
-    def columns(self, query: str, *, as_written: bool = False) -> dict[str, str]:
+    def _columns(self, query: str, *, as_written: bool = False) -> dict[str, str]:
         translated = self._translated_as_written(query) if as_written else self._translated(query)
         types = self._types(self._frame(translated))
         return {name: dialect.duckdb_type(kind) for name, kind in types.items()}
