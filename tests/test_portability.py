@@ -8,7 +8,7 @@ import pytest
 import sqlglot
 from sqlglot import exp
 
-from sayan.engines.duckdb import DuckDBEngine
+from sayan.engines import Engine
 from sayan.sql.model import is_temporary
 from tests.support.code_sets import USUAL_SETS
 
@@ -63,9 +63,9 @@ def misuse(node):
 @pytest.fixture(scope="module")
 def models(build):
     seen = []
-    create = DuckDBEngine.create
+    create = Engine.create
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(DuckDBEngine, "create", lambda *call: (seen.append(call[1]), create(*call)))
+        patch.setattr(Engine, "create", lambda *call: (seen.append(call[1]), create(*call)))
         checks = {"data_quality_enabled": True, "enable_data_quality_failure_keys": True}
         tables = {"medical_claim": [], "patient": [], "provider_attribution": []}
         build(**tables, code_sets={**USUAL_SETS, **OTHER_SETS}, vars=checks)

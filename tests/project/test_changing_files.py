@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from sayan.connectors.fhir import reading
-from sayan.engines.duckdb import DuckDBEngine
+from sayan.engines import Engine
 from sayan.errors import InputError
 from sayan.inputs.files.watch import Watch
 from tests.project.projects import PATIENT, PEOPLE, build_project
@@ -25,12 +25,13 @@ def zipped(text):
 
 @pytest.fixture
 def replace_before(monkeypatch):
-    def arrange(owner, method, file, content):
+    def arrange(owner, method, file, content, when=lambda *_, **__: True):
         original = getattr(owner, method)
 
         def late(*arguments, **options):
-            file.with_name(".new").write_bytes(content)
-            file.with_name(".new").replace(file)
+            if when(*arguments, **options):
+                file.with_name(".new").write_bytes(content)
+                file.with_name(".new").replace(file)
             return original(*arguments, **options)
 
         monkeypatch.setattr(owner, method, late)
@@ -49,8 +50,7 @@ def replace_before(monkeypatch):
     ids=["file", "file that then fails", "archive", "source"],
 )
 def test_a_replaced_file(tmp_path, replace_before, name, before, after):
-    moment = "load_as_written" if "people" in name else "load"
-    replace_before(DuckDBEngine, moment, tmp_path / name, after)
+    replace_before(Engine, "load", tmp_path / name, after)
     with pytest.raises(InputError, match=f"{name}: changed while it was being read"):
         build_project(tmp_path, {name: before})
     assert not (tmp_path / "sayan.duckdb").exists()
@@ -59,13 +59,14 @@ def test_a_replaced_file(tmp_path, replace_before, name, before, after):
 def test_a_file_that_a_model_names(tmp_path, replace_before):
     file = tmp_path / "data" / "people.csv"
     model = PATIENT.replace("raw.people", f"read_csv('{file.parent}/*.csv', header = true)")
-    replace_before(DuckDBEngine, "load_as_written", file, b"id,name\nP3,Cy\n")
+    replace_before(Engine, "load", file, b"id,name\nP3,Cy\n")
     with pytest.raises(InputError, match=r"people\.csv: changed while"):
         build_project(tmp_path, {"models/patient.sql": model})
 
 
 def test_a_source_that_a_downstream_model_reads_again(tmp_path, replace_before):
-    replace_before(DuckDBEngine, "create_as_written", tmp_path / "data/people.csv", b"name,id\n")
+    file = tmp_path / "data/people.csv"
+    replace_before(Engine, "create", file, b"name,id\n", when=lambda _, model: model.is_users)
     with pytest.raises(InputError, match=r"people\.csv: changed while"):
         build_project(tmp_path, {"models/later.sql": "select name from raw.people, core.patient"})
 

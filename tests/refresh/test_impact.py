@@ -6,8 +6,7 @@ import pytest
 
 import sayan
 from sayan.contract import CORE_TABLES
-from sayan.engines import Target
-from sayan.engines.duckdb import DuckDBEngine
+from sayan.engines import Engine, Target
 from sayan.trust import outputs
 from tests.refresh.lineage import ROWS, Lineage, by_table
 from tests.support.builds import RUN_DATE, Built
@@ -27,7 +26,7 @@ PARTS = {
 @pytest.fixture(scope="module")
 def lineage(build):
     queries, columns = {}, {}
-    create = DuckDBEngine.create
+    create = Engine.create
 
     def watched(engine, model):
         for name in model.reads:
@@ -37,7 +36,7 @@ def lineage(build):
         create(engine, model)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(DuckDBEngine, "create", watched)
+        patch.setattr(Engine, "create", watched)
         tables = {"medical_claim": [], "patient": [], "provider_attribution": []}
         build(**tables, code_sets={**USUAL_SETS, **OTHER_SETS})
     return Lineage(queries, columns)

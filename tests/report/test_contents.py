@@ -6,8 +6,7 @@ from decimal import Decimal
 import pytest
 
 import sayan
-from sayan.engines import Target, open_engine
-from sayan.engines.duckdb import DuckDBEngine
+from sayan.engines import Engine, Target, open_engine
 from sayan.errors import ConfigError
 from sayan.run.session import actor
 from sayan.tools.report import spreadsheet, write_report
@@ -122,8 +121,8 @@ def test_a_bad_option_is_refused_and_nothing_is_written(target, tmp_path, name, 
 
 @pytest.mark.only_on("duckdb")
 def test_its_queries_are_portable(target, monkeypatch):
-    queries, rows = [], DuckDBEngine.rows
-    monkeypatch.setattr(DuckDBEngine, "rows", lambda *call: queries.append(call[1]) or rows(*call))
+    queries, rows = [], Engine.rows
+    monkeypatch.setattr(Engine, "rows", lambda *call: queries.append(call[1]) or rows(*call))
     with open_engine(target) as engine:
         gather(engine, None)
     assert len(queries) > 10
