@@ -4,7 +4,7 @@ from importlib import import_module
 from importlib.metadata import entry_points
 from typing import cast
 
-from sayan.connectors.base import NO_TABLE, Connector, Extract, Tally, Workspace
+from sayan.connectors.base import NO_TABLE, Connector, Extract, Tally, Workspace, listed_files
 from sayan.errors import ConfigError, did_you_mean
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "Workspace",
     "connector_kinds",
     "find_connector",
+    "listed_files",
 ]
 
 BUILT_IN = {"cclf": "CclfConnector", "fhir": "FhirConnector"}

@@ -1,16 +1,18 @@
 """What a connector is given, and what it gives back."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from inspect import signature
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from duckdb import DuckDBPyConnection
 
+from sayan.errors import InputError
 from sayan.inputs.files.find import files_under
 from sayan.inputs.files.formats import may_be_data
 from sayan.inputs.files.watch import Watch
@@ -73,6 +75,23 @@ class Extract:
 class Connector(Strict):
     """One entry under `connectors` in `sayan.yml`. Its fields are the entry's keys, bar `kind`."""
 
+    reads_date: ClassVar[Literal["never", "month", "day"]] = "day"
+    """How much of `Workspace.run_date` the result of `extract` depends on."""
+
+    if TYPE_CHECKING:
+
+        def files(self, workspace: Workspace) -> Sequence[Path] | None:
+            """Every file that `extract` would read or mention, found without parsing any.
+
+            While they and the settings stay the same, `extract` need not run again. With None,
+            the default, it always runs.
+            """
+
+    else:
+        # Pydantic would take a real method for the default of a subclass's setting `files`.
+        def __getattr__(self, name: str) -> Any:
+            return (lambda workspace: None) if name == "files" else super().__getattr__(name)
+
     @abstractmethod
     def extract(self, workspace: Workspace) -> Extract:
         """Raises a `SayanError` that names the file and line, for what cannot be read."""
@@ -83,4 +102,21 @@ class Connector(Strict):
 
         Paths among the settings are given as `Path`.
         """
+        return None
+
+
+def listed_files(connector: Connector, workspace: Workspace) -> Sequence[Path] | None:
+    """Asks a connector for its files. It may use the name `files` for a setting or a helper."""
+    lister = connector.files
+    if not callable(lister) or list(signature(lister).parameters) != ["workspace"]:
+        return None
+    return lister(workspace)
+
+
+def all_present(files: Iterable[Path]) -> list[Path] | None:
+    """For `Connector.files`. None if one is missing or unlisted, which `extract` will explain."""
+    try:
+        found = list(files)
+        return found if all(file.is_file() for file in found) else None
+    except (InputError, OSError):
         return None

@@ -11,6 +11,7 @@ from sqlglot.errors import ParseError, SqlglotError
 
 from sayan.errors import ModelError
 from sayan.project.graph import RAW, SOURCE_FILE_COLUMN
+from sayan.project.repeatable import is_repeatable
 from sayan.sql.quoting import identifier
 
 _JINJA_CALL = r"\{\{-?\s*(var|env_var|ref|source)\s*\("
@@ -41,6 +42,8 @@ class UserModel:
     has_table_function: bool
     paths: tuple[str, ...]
     """What it gives to functions such as `read_csv`, which may be files or patterns."""
+    is_repeatable: bool
+    """Whether its rows depend on nothing but the tables in `references`."""
 
     def rewritten(self, real_name: Callable[[Reference], str | None]) -> str:
         """The query as written, but for the tables to which `real_name` gives another name."""
@@ -78,8 +81,17 @@ def read_model(file: Path) -> UserModel:
         for text in first_argument.find_all(exp.Literal)
         if text.is_string
     )
-    references = tuple(_references(file, tree))
-    return UserModel(name, file, sql[:end], references, qualifiers, wants_file, bool(calls), paths)
+    return UserModel(
+        name=name,
+        file=file,
+        sql=sql[:end],
+        references=tuple(_references(file, tree)),
+        qualifiers=qualifiers,
+        wants_file=wants_file,
+        has_table_function=bool(calls),
+        paths=paths,
+        is_repeatable=is_repeatable(tree, sql),
+    )
 
 
 def _text(file: Path) -> str:

@@ -1,16 +1,17 @@
 """The connector's settings, and its steps from files to tables."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from sayan.connectors.base import Connector, Extract, Workspace
+from sayan.connectors.base import Connector, Extract, Workspace, all_present
 from sayan.connectors.cclf import accounts
 from sayan.connectors.cclf.eligibility import build_spans, eligibility
-from sayan.connectors.cclf.finding import Found, find_files
+from sayan.connectors.cclf.finding import Found, candidates, find_files
 from sayan.connectors.cclf.identity import resolve_mbis
 from sayan.connectors.cclf.medical import gather_claim_details, medical_claims
 from sayan.connectors.cclf.pharmacy import PHARMACY_CLAIMS, decide_fills
@@ -50,6 +51,12 @@ class CclfConnector(Connector):
         " claim because it pays the ACO in advance.",
     )
 
+    reads_date: ClassVar[Literal["never", "month", "day"]] = "never"
+
+    def files(self, workspace: Workspace) -> Sequence[Path] | None:
+        roster = [workspace.path(self.roster)] if self.roster else []
+        return all_present(chain(candidates(workspace.path(self.path)), roster))
+
     def extract(self, workspace: Workspace) -> Extract:
         db = workspace.db
         reader = Reader(workspace)
@@ -66,7 +73,7 @@ class CclfConnector(Connector):
         decide_versions(db)
         notices += gather_claim_details(db)
         decide_fills(db, pays_patient_share=self.part_d_paid == "patient_share")
-        build_spans(db, workspace.run_date)
+        build_spans(db)
         tallies = accounts.tallies(db, self.data_source, reader.counts)
         notices += accounts.notices(db, tallies)
         notices += self._notices(workspace, found, has_fills=reader.counts["7"] > 0)

@@ -1,7 +1,5 @@
 """The roster and CCLF8 as spans of `eligibility`."""
 
-from datetime import date
-
 from duckdb import DuckDBPyConnection
 
 from sayan.connectors.cclf.identity import with_current_mbi
@@ -40,7 +38,7 @@ _DEMOGRAPHICS = {
 _RECENCY = "(delivery, bene_mbi_id = person_id, fingerprint)"
 
 
-def build_spans(db: DuckDBPyConnection, run_date: date) -> None:
+def build_spans(db: DuckDBPyConnection) -> None:
     """Creates `people`, `enrolled` (the roster under current MBIs) and `spans`."""
     latest = ", ".join(f"arg_max({sql}, {_RECENCY}) as {n}" for n, sql in _DEMOGRAPHICS.items())
     db.execute(
@@ -55,7 +53,7 @@ def build_spans(db: DuckDBPyConnection, run_date: date) -> None:
         -- Nothing can change after the horizon, so its month stands for all that follow.
         create table months as
         with horizon as (
-            select greatest({literal(run_date)}, (select max(first_day) from enrolled),
+            select greatest((select max(first_day) from enrolled),
                 (select max(file_date) from cclf8)) as day),
         listed as (
             select enrolled.*, date_trunc('month', least(last_day, day)) as last_month,

@@ -21,6 +21,7 @@ CMS_NAME = r"(?i)ZC([0-9AB])([A-Z]{1,2}\d\d)\.D(\d{6})(?:\.T(\d+))?"
 """Its groups: file number, kind and year, date, time."""
 
 _DELIVERY_NAME = re.compile(r"(?i)ZC[A-Z]{1,2}\d\d\.D\d{6}")
+_SUGGESTS_CCLF = re.compile(r"(?i)\.ZC|cclf")
 _TABLE_NAMES = {
     number: re.compile(rf"(?i)(?<![a-z0-9])({layout.table}|cclf_?{number})(?![a-z0-9])")
     for number, layout in LAYOUTS.items()
@@ -71,14 +72,23 @@ def find_files(path: Path) -> Found:
     for file in files_under(path):
         if _add(found, file, None):
             continue
-        if file.suffix.lower() == ".zip" or _DELIVERY_NAME.search(file.name) or _is_zip(file):
+        if _is_zip(file):
             _add_zip(found, file)
-        elif re.search(r"(?i)\.ZC|cclf", file.name):
+        elif _SUGGESTS_CCLF.search(file.name):
             found.unknown.append(printable(Path(file.name)))
     return found
 
 
+def candidates(path: Path) -> Iterator[Path]:
+    """The files that `find_files` would take, look into or name."""
+    for file in files_under(path):
+        if _add(Found(), file, None) or _SUGGESTS_CCLF.search(file.name) or _is_zip(file):
+            yield file
+
+
 def _is_zip(file: Path) -> bool:
+    if file.suffix.lower() == ".zip" or _DELIVERY_NAME.search(file.name):
+        return True
     return file.is_file() and zipfile.is_zipfile(file)
 
 

@@ -37,6 +37,7 @@ class Reader:
     def __init__(self, workspace: Workspace) -> None:
         self.db = workspace.db
         self.scratch = workspace.scratch
+        self.run_date = workspace.run_date
         self.counts = dict.fromkeys(LAYOUTS, 0)
         self.notices: list[str] = []
         self._uncounted: set[str] = set()
@@ -164,7 +165,7 @@ class Reader:
         layout = LAYOUTS[file.number]
         names = [*(field.name for field in layout.fields), "file_name", "file_date"]
         contract = Table(layout.table, "record", (), (), tuple(string(name, "") for name in names))
-        relation = read_files([path], contract, self.scratch)
+        relation = read_files([path], contract, self.scratch, run_date=self.run_date)
         for field in layout.fields:
             if field.name not in relation.columns and field.end <= layout.lengths[0]:
                 raise InputError(

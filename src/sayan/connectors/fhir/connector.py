@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Literal
 
 from duckdb import DuckDBPyConnection
 from pydantic import Field
 
-from sayan.connectors.base import NO_TABLE, Connector, Extract, Tally, Workspace
+from sayan.connectors.base import NO_TABLE, Connector, Extract, Tally, Workspace, all_present
 from sayan.connectors.fhir import (
     claims,
     clinical,
@@ -66,6 +67,12 @@ class FhirConnector(Connector):
         default_factory=dict,
         description="By table, extension columns, each with the `url` of its FHIR extension.",
     )
+
+    reads_date: ClassVar[Literal["never", "month", "day"]] = "never"
+
+    def files(self, workspace: Workspace) -> Sequence[Path] | None:
+        lists = [workspace.path(setting) for setting in (self.crosswalk, self.roster) if setting]
+        return all_present(chain(files.candidates(workspace.path(self.path)), lists))
 
     @classmethod
     def recognise(cls, path: Path) -> dict[str, Any] | None:

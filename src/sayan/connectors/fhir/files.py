@@ -50,6 +50,13 @@ def find(path: Path) -> tuple[list[Path], list[str]]:
     ]
 
 
+def candidates(path: Path) -> Iterator[Path]:
+    """The files that `find` would take or count."""
+    for file in files_under(path):
+        if file == path or _JSON.search(file.name) or file.suffix.lower() in _MAY_HOLD_RESOURCES:
+            yield file
+
+
 def plain_copy(file: Path, scratch: Path) -> Path:
     try:
         return as_utf8(file, scratch)

@@ -156,7 +156,8 @@ def link_persons(workspace: Workspace, system: str | None, crosswalk: Path | Non
 
 
 def _add_crosswalk(workspace: Workspace, file: Path) -> None:
-    db, relation = workspace.db, read_files([file], _CROSSWALK, workspace.scratch)
+    db = workspace.db
+    relation = read_files([file], _CROSSWALK, workspace.scratch, run_date=workspace.run_date)
     if missing := [name for name in _CROSSWALK.types if name not in relation.columns]:
         raise InputError(
             f"{file}: has no column {missing[0]}. A crosswalk needs patient_id, which is the"
