@@ -8,17 +8,22 @@ from pathlib import Path
 
 from sqlglot import Token, TokenType, exp, parse, tokenize
 from sqlglot.errors import ParseError, SqlglotError
+from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
+from sqlglot.optimizer.scope import traverse_scope
 
 from sayan.errors import ModelError
 from sayan.project.graph import RAW, SOURCE_FILE_COLUMN
 from sayan.project.repeatable import is_repeatable
 from sayan.sql.quoting import identifier
 
+_LONGEST_NAME = 50
 _JINJA_CALL = r"\{\{-?\s*(var|env_var|ref|source)\s*\("
 
 
 @dataclass(frozen=True)
 class Reference:
+    """One place where a model names a table, so that the real name can be put there."""
+
     schema: str
     """In lower case, and empty if the query gives none."""
     name: str
@@ -31,6 +36,8 @@ class Reference:
 
 @dataclass(frozen=True)
 class UserModel:
+    """A model's query, with what must be known to order it, run it and reuse its rows."""
+
     name: str
     file: Path
     sql: str
@@ -60,10 +67,10 @@ class UserModel:
 
 def read_model(file: Path) -> UserModel:
     name = file.stem.lower()
-    if not re.fullmatch(r"[a-z0-9_]{1,50}", name):
+    if not re.fullmatch(rf"[a-z0-9_]{{1,{_LONGEST_NAME}}}", name):
         raise ModelError(
             f"{file}: a model is named by its file, so the name can have only letters, digits and"
-            " underscores, 50 at most. Rename the file."
+            f" underscores, {_LONGEST_NAME} at most. Rename the file."
         )
     sql = _text(file)
     tree, end = _statement(file, sql)
@@ -143,33 +150,41 @@ def _is_jinja(sql: str, token: Token) -> bool:
 
 
 def _references(file: Path, tree: exp.Expr) -> Iterator[Reference]:
+    ctes = _places_of_ctes(tree)
     for table in tree.find_all(exp.Table):
         if table.catalog and table.db.lower() in ("core", RAW):
             raise ModelError(
                 f"{file} reads {table.db}.{table.name} in the database {table.catalog}. Leave the"
                 " database's name out."
             )
-        if isinstance(table.this, exp.Identifier) and not table.catalog and not _is_cte(table):
+        is_named = isinstance(table.this, exp.Identifier) and not table.catalog
+        if is_named and table.this.meta["start"] not in ctes:
             place = slice(table.parts[0].meta["start"], table.this.meta["end"] + 1)
-            yield Reference(table.db.lower(), table.name.lower(), place, bool(table.alias))
+            yield Reference(
+                schema=table.db.lower(),
+                name=table.name.lower(),
+                place=place,
+                aliased=bool(table.alias),
+            )
 
 
-def _is_cte(table: exp.Table) -> bool:
-    """A common table expression hides a table only after it is defined, or within itself if it
-    is recursive."""
-    if table.db:
-        return False
-    node: exp.Expr = table
-    while parent := node.parent:
-        if isinstance(parent, exp.With):
-            visible = parent.expressions[: (node.index or 0) + bool(parent.args.get("recursive"))]
-        else:
-            clause = parent.args.get("with_")
-            visible = clause.expressions if clause and clause is not node else []
-        if any(cte.alias.lower() == table.name.lower() for cte in visible):
-            return True
-        node = parent
-    return False
+def _places_of_ctes(tree: exp.Expr) -> set[int]:
+    """Where in the text a name means a common table expression, which hides a table so named."""
+    # Scopes tell cases apart, and do not see into a PIVOT statement.
+    query = normalize_identifiers(tree.copy(), dialect="duckdb")
+    for pivot in reversed(list(query.find_all(exp.Pivot))):
+        if pivot.this:
+            select = exp.Select(with_=pivot.args.get("with_"), from_=exp.From(this=pivot.this))
+            select.set("expressions", [*pivot.expressions, *(pivot.args.get("using") or [])])
+            query = select if pivot is query else query
+            pivot.replace(select)
+    # Inner scopes come first. An outer one also takes what they skip, such as a union's ORDER BY.
+    is_cte: dict[int, bool] = {}
+    for scope in traverse_scope(query):
+        for table in scope.expression.find_all(exp.Table):
+            if isinstance(table.this, exp.Identifier) and not table.db:
+                is_cte.setdefault(table.this.meta["start"], table.name in scope.cte_sources)
+    return {place for place, hidden in is_cte.items() if hidden}
 
 
 def _names_table(tree: exp.Expr, column: exp.Column) -> bool:

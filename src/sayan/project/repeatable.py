@@ -1,5 +1,6 @@
 """Tells whether a user's query gives the same rows whenever the tables that it names do."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -10,18 +11,34 @@ from sqlglot.errors import SqlglotError
 # DuckDB's parser handles these itself, so its catalog may not list them. `error` is listed as
 # volatile only to keep it from being run early.
 _FIXED = {
-    *("array", "cast", "coalesce", "columns", "date", "error", "extract", "grouping"),
-    *("grouping_id", "if", "ifnull", "overlay", "percentile_cont", "percentile_disc"),
-    *("position", "try", "try_cast", "unnest", "unpack"),
+    "array",
+    "cast",
+    "coalesce",
+    "columns",
+    "date",
+    "error",
+    "extract",
+    "grouping",
+    "grouping_id",
+    "if",
+    "ifnull",
+    "overlay",
+    "percentile_cont",
+    "percentile_disc",
+    "position",
+    "try",
+    "try_cast",
+    "unnest",
+    "unpack",
 }
 # The catalog calls these consistent, but they sample, or read the clock or the machine.
 _NOT_FIXED = {"age", "getenv", "reservoir_quantile", "version"}
 _ROW_GENERATORS = {"generate_series", "json_each", "json_tree", "range", "repeat", "unnest"}
-# Written without brackets, so SQLGlot takes some of them for columns.
-_SESSION_WORDS = {
-    *("current_catalog", "current_date", "current_role", "current_schema", "current_time"),
-    *("current_timestamp", "current_user", "localtime", "localtimestamp", "session_user", "user"),
-}
+# The clock and the session are read without brackets, so SQLGlot takes some words for columns.
+_SESSION_WORD = re.compile(
+    r"(?i)current_(catalog|date|role|schema|time|timestamp|user)"
+    r"|localtime|localtimestamp|session_user|user"
+)
 
 
 def is_repeatable(tree: exp.Expr, sql: str) -> bool:
@@ -43,9 +60,9 @@ def _varies(node: exp.Expr) -> bool:
         case exp.Dot():  # A function with a schema may be a user's macro, whatever its name.
             return isinstance(node.expression, exp.Func)
         case exp.Column():
-            return not node.table and node.name.lower() in _SESSION_WORDS
+            return not node.table and bool(_SESSION_WORD.fullmatch(node.name))
         case exp.Func():
-            return node.sql_name().lower() in _SESSION_WORDS
+            return bool(_SESSION_WORD.fullmatch(node.sql_name()))
     return False
 
 
