@@ -38,6 +38,21 @@ def fed_by(tables, *domains):
     return [name for name, table in tables.items() if table.domains == domains]
 
 
+def test_columns_types_and_keys_are_the_listed_ones():
+    text = Path(__file__).with_name("contract_columns.txt").read_text()
+    _, *blocks = (block.splitlines() for block in text.split("\n\n"))
+    listed = {name: [line.strip() for line in lines] for name, *lines in blocks}
+
+    assert listed == {
+        f"{schema}.{name}": [
+            f"{column.name} {column.type}" + (" key" if column.name in table.key else "")
+            for column in table.columns
+        ]
+        for schema, tables in (("input_layer", INPUT_TABLES), ("core", CORE_TABLES))
+        for name, table in tables.items()
+    }
+
+
 @LAYERS
 def test_columns_have_the_specified_names_order_and_types(tables, file_name):
     expected = {}

@@ -9,10 +9,11 @@ import pytest
 import sayan
 from sayan.engines import Target, open_engine
 from sayan.sql.quoting import identifier
+from sayan.tools.demo import write_demo
 from sayan.tools.drafting import draft_project
 from tests.support.reference_data import SHARED, needs_reference_data
 
-pytestmark = [needs_reference_data, pytest.mark.only_on("postgres", "spark")]
+pytestmark = pytest.mark.only_on("postgres", "spark")
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 # The clock, and hashes that each engine computes in its own way.
@@ -50,6 +51,25 @@ def assert_same(targets, schemas):
     return set(expected)
 
 
+@pytest.mark.parametrize(
+    "members",
+    [
+        pytest.param(60, marks=pytest.mark.only_on("postgres"), id="quick"),
+        pytest.param(300, marks=pytest.mark.slow, id="full"),
+    ],
+)
+def test_the_demo_gives_every_table_as_on_duckdb(members, engine, tmp_path):
+    write_demo(tmp_path / "demo", members=members)
+    targets = str(tmp_path / "sayan.duckdb"), engine.new_target()
+    for target in targets:
+        result = sayan.build(tmp_path / "demo", target=target, as_of="2026-06-30")
+    compared = assert_same(targets, ["input_layer", "core", "data_quality", "claims_preprocessing"])
+    for table in ("core.cost", "core.encounter", "core.pharmacy_claim", "core.lab_result"):
+        assert table in compared
+        assert result.tables[table] > 0
+
+
+@needs_reference_data
 @pytest.mark.parametrize("name", [slow("generated"), "tuva_synthetic"])
 def test_every_table_is_as_on_duckdb(name, engine, tmp_path):
     targets = str(tmp_path / "sayan.duckdb"), engine.new_target()
@@ -65,6 +85,7 @@ def test_every_table_is_as_on_duckdb(name, engine, tmp_path):
     assert compared >= {"core.cost", "data_quality.logical_failure_keys"}
 
 
+@needs_reference_data
 @pytest.mark.parametrize("sample", [slow("desynpuf-500"), slow("synthea-csv"), "cms-rif"])
 def test_a_mapping_gives_the_input_layer_that_it_gives_on_duckdb(sample, engine, tmp_path):
     files, project = SHARED / "data" / "samples" / sample, tmp_path / "project"
