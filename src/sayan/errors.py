@@ -3,9 +3,11 @@
 import errno
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import KW_ONLY, dataclass
 from difflib import get_close_matches
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Literal
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -18,8 +20,34 @@ class ConfigError(SayanError):
     """An option, a variable or `sayan.yml` is wrong."""
 
 
+@dataclass(eq=False, repr=False)
 class InputError(SayanError):
-    """An input file or table cannot be used as it is."""
+    """An input file or table cannot be used as it is. Its text is the place, then the problem."""
+
+    problem: str = ""
+    """What is wrong, and what to do next."""
+    file: Path | None = None
+    """The user's own file, never a copy that Sayan made. A folder, if no one file is at fault."""
+    _: KW_ONLY
+    member: str | None = None
+    """The name inside `file`, if that is an archive."""
+    row: int | None = None
+    unit: Literal["row", "line", "record"] = "row"
+    """What `row` counts."""
+    column: str | int | None = None
+    label: str | None = None
+    """Shown in place of the file, as when its name may be a patient's. Empty shows nothing."""
+
+    def __post_init__(self) -> None:
+        path = self.file / self.member.lstrip("/") if self.file and self.member else self.file
+        shown = printable(path) if path and self.label is None else self.label
+        places = [shown] if shown else []
+        if self.row is not None:
+            places.append(f"{self.unit} {self.row}")
+        if self.column is not None:
+            places.append(f"column {self.column}")
+        where = ", ".join(places)
+        super().__init__(f"{where}: {self.problem}" if where else self.problem)
 
 
 class ModelError(SayanError):
@@ -36,6 +64,11 @@ class TargetError(SayanError):
 
 class QueryError(SayanError):
     """The engine refused a query, or failed while running it."""
+
+
+def printable(path: Path) -> str:
+    """A path for a message, with `?` for each byte of the name that is not UTF-8."""
+    return str(path).encode(errors="replace").decode()
 
 
 @contextmanager

@@ -137,6 +137,7 @@ def test_a_damaged_delivery_is_refused_without_an_identifier(tmp_path, number, d
     with pytest.raises(InputError, match=message) as raised:
         extract(zipped(delivery, tmp_path / "month.zip"))
     assert "month.zip" in str(raised.value)
+    assert raised.value.file == tmp_path / "month.zip"
     assert MBI not in str(raised.value)
     assert CLAIM not in str(raised.value)
 

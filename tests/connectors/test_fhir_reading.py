@@ -132,6 +132,7 @@ def test_malformed_json_names_its_file_and_line(tmp_path, text, line):
     ) as error:
         Read(tmp_path, files=files)
     assert "secret" not in str(error.value)
+    assert error.value.file == tmp_path / "export" / "b.ndjson.gz"
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ Types are judged as they are, except where a library gave its user no choice.
 
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from decimal import Decimal
 from numbers import Integral
 from pathlib import Path
@@ -49,7 +50,7 @@ def write_frames(frames: Mapping[Any, Any], folder: Path) -> None:
                 db.execute(f"copy ({query}) to {literal(folder / f'{name}.parquet')}")
         except QueryError as error:
             raise InputError(
-                f"{name}: the table cannot be read ({error}). Give each column one plain type."
+                f"the table cannot be read ({error}). Give each column one plain type.", label=name
             ) from None
 
 
@@ -64,8 +65,13 @@ def _register(db: DuckDBPyConnection, frame: Any, contract: Table, scratch: Path
 
     def checked(written: Any) -> list[str]:
         if not len(written):
-            raise InputError(f"{contract.name}: has no columns. Add them, or leave the table out.")
-        return column_names(Path(contract.name), list(map(str, written)), contract)
+            raise InputError(
+                "has no columns. Add them, or leave the table out.", label=contract.name
+            )
+        try:
+            return column_names(Path(contract.name), list(map(str, written)), contract)
+        except InputError as error:
+            raise replace(error, file=None, label=contract.name) from None
 
     if _is(frame, "pandas", "DataFrame"):
         # A named index, as `set_index` makes, holds columns of the table.
@@ -120,8 +126,11 @@ def _refuse_rounded_objects(db: DuckDBPyConnection, frame: Any, contract: Table)
             is_exact = isinstance(given, Integral | Decimal) and not isinstance(given, bool)
             if is_exact and (value is None or Decimal(str(value)) != Decimal(str(given))):
                 raise InputError(
-                    f"{contract.name}, row {row}, column {name}: would be rounded, as no one type "
-                    "holds all the column's numbers. Make them all Decimals of one scale, or text."
+                    "would be rounded, as no one type "
+                    "holds all the column's numbers. Make them all Decimals of one scale, or text.",
+                    label=contract.name,
+                    row=row,
+                    column=name,
                 )
 
 

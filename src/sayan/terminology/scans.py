@@ -1,18 +1,17 @@
 """DuckDB table functions that read one code set file, with nothing left to guesswork."""
 
 import csv
-import gzip
+import io
 from pathlib import Path
 
+from sayan.gzipped import is_gzip, open_unpacked
 from sayan.sql.quoting import exact_path, literal
-
-_GZIP_MAGIC = b"\x1f\x8b"
 
 
 def verify_gzip(path: Path) -> None:
     """Raises if the file is cut short or fails its checksum, which DuckDB does not test."""
-    if _is_gzip(path):
-        with gzip.open(path) as stream:
+    if is_gzip(path):
+        with open_unpacked(path) as stream:
             while stream.read(1 << 20):
                 pass
 
@@ -22,23 +21,16 @@ def parquet_scan(path: Path) -> str:
 
 
 def csv_header(path: Path) -> list[str]:
-    opener = gzip.open if _is_gzip(path) else open
-    with opener(path, "rt", encoding="utf-8-sig", newline="") as text:
+    with io.TextIOWrapper(open_unpacked(path), encoding="utf-8-sig", newline="") as text:
         return next(csv.reader(text), [])
 
 
 def csv_scan(path: Path, names: list[str]) -> str:
     """Every field as text, under `names`. Before 1.0, Tuva's assets wrote null as a bare \\N."""
     columns = ", ".join(f"{literal(name)}: 'varchar'" for name in names)
-    compression = "gzip" if _is_gzip(path) else "none"
+    compression = "gzip" if is_gzip(path) else "none"
     return (
         f"read_csv({exact_path(path)}, columns = {{{columns}}}, compression = '{compression}', "
         """auto_detect = false, header = true, delim = ',', quote = '"', escape = '"', """
         r"nullstr = ['', '\N'], allow_quoted_nulls = false, hive_partitioning = false)"
     )
-
-
-def _is_gzip(path: Path) -> bool:
-    # Tuva serves its assets with Content-Encoding: gzip, so a browser saves a .csv.gz unzipped.
-    with path.open("rb") as file:
-        return file.read(len(_GZIP_MAGIC)) == _GZIP_MAGIC

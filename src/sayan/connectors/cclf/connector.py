@@ -11,13 +11,14 @@ from pydantic import Field
 from sayan.connectors.base import Connector, Extract, Workspace, all_present
 from sayan.connectors.cclf import accounts
 from sayan.connectors.cclf.eligibility import build_spans, eligibility
+from sayan.connectors.cclf.enrollment import COLUMNS, roster_from_cclf8, roster_from_file
 from sayan.connectors.cclf.finding import Found, candidates, find_files
 from sayan.connectors.cclf.identity import resolve_mbis
 from sayan.connectors.cclf.medical import gather_claim_details, medical_claims
 from sayan.connectors.cclf.pharmacy import PHARMACY_CLAIMS, decide_fills
 from sayan.connectors.cclf.reading import Reader
-from sayan.connectors.cclf.roster import COLUMNS, is_roster, read_roster, roster_from_cclf8
 from sayan.connectors.cclf.versions import decide_versions
+from sayan.connectors.roster import lists_mbis
 from sayan.errors import ConfigError, InputError
 from sayan.inputs.files.formats import is_readable
 from sayan.sql.quoting import literal
@@ -60,13 +61,16 @@ class CclfConnector(Connector):
     def extract(self, workspace: Workspace) -> Extract:
         db = workspace.db
         reader = Reader(workspace)
+        path = workspace.path(self.path)
         try:
-            found = self._find(workspace.path(self.path))
+            found = self._find(path)
             reader.read(found)
         except OSError as error:
+            failed = Path(error.filename or path)
             raise InputError(
-                f"{error.filename or self.path}: cannot be read ({error.strerror}). Check its path"
-                " and permissions, and that there is room in the temporary folder."
+                f"cannot be read ({error.strerror}). Check its path and permissions, and that"
+                " there is room in the temporary folder.",
+                failed if failed.is_relative_to(path) else path,
             ) from None
         self._read_enrollment(workspace)
         notices = [*reader.notices, *resolve_mbis(db)]
@@ -87,13 +91,13 @@ class CclfConnector(Connector):
         source = f"{literal(self.data_source)} as data_source"
         coverage = f"{literal(self.payer)} as payer, {literal(self.plan)} as plan, {source}"
         return Extract(
-            {
+            tables={
                 name: f"select *, person_id as member_id, {coverage} from ({query})"
                 for name, query in tables.items()
             },
-            tallies,
-            notices,
-            {MBI_CHANGES: f"select *, {source} from mbi_changes"},
+            tallies=tallies,
+            notices=notices,
+            side_tables={MBI_CHANGES: f"select *, {source} from mbi_changes"},
         )
 
     @classmethod
@@ -110,7 +114,7 @@ class CclfConnector(Connector):
         with tempfile.TemporaryDirectory() as scratch:
             for folder in (path, path.absolute().parent):
                 files = [f for f in sorted(folder.glob("*")) if f.is_file() and is_readable(f)]
-                rosters = [f for f in files if f not in own and is_roster(f, Path(scratch))]
+                rosters = [f for f in files if f not in own and lists_mbis(f, Path(scratch))]
                 if rosters:  # Among several, the choice is the user's.
                     return {"path": path} | ({} if rosters[1:] else {"roster": rosters[0]})
         return {"path": path}
@@ -118,13 +122,14 @@ class CclfConnector(Connector):
     def _find(self, path: Path) -> Found:
         if not path.exists():
             raise InputError(
-                f"{path} does not exist. Set the cclf connector's path to the deliveries."
+                "does not exist. Set the cclf connector's path to the deliveries.", path
             )
         found = find_files(path)
         if not found.delivered and not found.tables:
             raise InputError(
-                f"{path} holds no CCLF files. Keep the names that CMS gave them, such as"
-                " P.A1234.ACO.ZC1Y25.D250212.T1000000, or name delimited files like cclf1.csv."
+                "holds no CCLF files. Keep the names that CMS gave them, such as"
+                " P.A1234.ACO.ZC1Y25.D250212.T1000000, or name delimited files like cclf1.csv.",
+                path,
             )
         return found
 
@@ -137,7 +142,7 @@ class CclfConnector(Connector):
                 )
             roster_from_cclf8(workspace.db)
         elif self.roster:
-            read_roster(workspace.path(self.roster), workspace)
+            roster_from_file(workspace.path(self.roster), workspace)
         else:
             raise ConfigError(
                 "The cclf connector has no roster, and CCLF files do not say who is enrolled when."

@@ -17,17 +17,25 @@ _SUMMARY_ROW = re.compile(
     r"(?im)^\W*CCLF([1-9AB])\b.*?[|,\t][ \"]*(\d+)[ \"]*[|,\t][ \"]*(\d+)\W*?$"
 )
 _SUMMARY_CHARACTERS = 100_000
+_TIME_DIGITS = 7
+_SENT_LENGTH = len("2025-01-31T") + _TIME_DIGITS
 
 
 @dataclass(frozen=True)
 class Promise:
+    """What CCLF0 says of one file."""
+
     records: int
     length: int
 
 
 @dataclass(frozen=True)
 class Delivery:
+    """The files that CMS sent together, on one day."""
+
     label: str
+    path: Path
+    """Its zip, or the first of its files."""
     day: date
     key: str
     """Date, time, kind and year, then entity. Equal for copies, and sorts by arrival."""
@@ -36,21 +44,23 @@ class Delivery:
     """By file number. None without a CCLF0."""
 
     def incomplete(self, cause: str) -> InputError:
-        return InputError(f"The delivery {self.label} is incomplete: {cause}. {FETCH_AGAIN}")
+        return InputError(
+            f"the delivery is incomplete: {cause}. {FETCH_AGAIN}", self.path, label=self.label
+        )
 
     def check_count(self, file: File, records: int) -> None:
         if self.promises is not None and records != (
             promised := self.promises[file.number].records
         ):
-            raise InputError(
-                f"{file}: has {records:,} records, but CCLF0 promises {promised:,}, so the"
+            raise file.error(
+                f"has {records:,} records, but CCLF0 promises {promised:,}, so the"
                 f" delivery is incomplete or was changed. {FETCH_AGAIN}"
             )
 
 
 def sent(delivery: str) -> str:
     """SQL for the date and time in a delivery's key."""
-    return f"left({delivery}, 18)"
+    return f"left({delivery}, {_SENT_LENGTH})"
 
 
 def group_deliveries(files: Iterable[File], scratch: Path) -> Iterator[Delivery]:
@@ -68,11 +78,12 @@ def group_deliveries(files: Iterable[File], scratch: Path) -> Iterator[Delivery]
             sent_on = _day(own[0], day)
             summary = next((file for file in own if file.number == "0"), None)
             delivery = Delivery(
-                f"ZC{kind}.D{day} in {place}",
-                sent_on,
-                f"{sent_on}T{time} {kind} {entity}",
-                [file for file in own if file.number != "0"],
-                _promises(summary, scratch) if summary else None,
+                label=f"ZC{kind}.D{day} in {place}",
+                path=own[0].path,
+                day=sent_on,
+                key=f"{sent_on}T{time} {kind} {entity}",
+                files=[file for file in own if file.number != "0"],
+                promises=_promises(summary, scratch) if summary else None,
             )
             _check_presence(delivery)
             yield delivery
@@ -83,15 +94,15 @@ def _parts(file: File) -> re.Match[str]:
 
 
 def _time(file: File) -> str:
-    return (_parts(file)[4] or "").ljust(7, "0")[:7]
+    return (_parts(file)[4] or "").ljust(_TIME_DIGITS, "0")[:_TIME_DIGITS]
 
 
 def _day(file: File, digits: str) -> date:
     try:
         return datetime.strptime(digits, "%y%m%d").date()
     except ValueError:
-        raise InputError(
-            f"{file}: D{digits} in its name is not a date. Restore the name that CMS gave it."
+        raise file.error(
+            f"D{digits} in its name is not a date. Restore the name that CMS gave it."
         ) from None
 
 
@@ -99,7 +110,7 @@ def _promises(summary: File, scratch: Path) -> dict[str, Promise]:
     with summary.unpacked(scratch) as path, as_utf8(path, scratch).open(encoding="utf-8") as text:
         rows = _SUMMARY_ROW.findall(text.read(_SUMMARY_CHARACTERS))
     if not rows:
-        raise InputError(f"{summary}: has no record counts, as a CCLF0 must. {FETCH_AGAIN}")
+        raise summary.error(f"has no record counts, as a CCLF0 must. {FETCH_AGAIN}")
     return {number.upper(): Promise(int(records), int(length)) for number, records, length in rows}
 
 

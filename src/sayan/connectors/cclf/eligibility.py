@@ -4,7 +4,7 @@ from duckdb import DuckDBPyConnection
 
 from sayan.connectors.cclf.identity import with_current_mbi
 from sayan.connectors.cclf.medical import padded
-from sayan.connectors.cclf.roster import OPEN_END
+from sayan.connectors.roster import OPEN_END
 from sayan.sql.quoting import literal
 
 _RACES = {

@@ -1,25 +1,27 @@
 """Finds CCLF files by their names, in folders and zips."""
 
 import re
-import shutil
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
+from typing import Literal
 
 from sayan.connectors.cclf.layout import LAYOUTS
 from sayan.errors import InputError
-from sayan.inputs.files import limits
+from sayan.inputs.files.archive import as_member, open_zip, repeated_name, visible_members
 from sayan.inputs.files.find import files_under
-from sayan.inputs.files.formats import format_suffix, is_ignored, is_readable
+from sayan.inputs.files.formats import is_readable
 from sayan.inputs.files.names import printable
 
 CMS_NAME = r"(?i)ZC([0-9AB])([A-Z]{1,2}\d\d)\.D(\d{6})(?:\.T(\d+))?"
 """Its groups: file number, kind and year, date, time."""
 
+Unit = Literal["line", "record"]
+
+_ADVICE = "Download it again, or unpack it first."
 _DELIVERY_NAME = re.compile(r"(?i)ZC[A-Z]{1,2}\d\d\.D\d{6}")
 _SUGGESTS_CCLF = re.compile(r"(?i)\.ZC|cclf")
 _TABLE_NAMES = {
@@ -30,6 +32,8 @@ _TABLE_NAMES = {
 
 @dataclass(frozen=True)
 class File:
+    """One CCLF file, on its own or in a zip."""
+
     number: str
     """`0` to `9`, `A` or `B`."""
     path: Path
@@ -40,21 +44,20 @@ class File:
     def name(self) -> str:
         return PurePosixPath(self.member).name if self.member else self.path.name
 
-    def __str__(self) -> str:
-        return f"{self.member} in {self.path}" if self.member else str(self.path)
+    def error(self, problem: str, row: int | None = None, unit: Unit = "line") -> InputError:
+        return InputError(problem, self.path, member=self.member, row=row, unit=unit)
 
     @contextmanager
     def unpacked(self, scratch: Path) -> Iterator[Path]:
+        """A path to read it from. Errors about a copy come out as errors about the zip."""
         if self.member is None:
             yield self.path
             return
         with tempfile.TemporaryDirectory(dir=scratch) as folder:
-            # The name is our own, because a member's may lead anywhere.
-            suffix = format_suffix(Path(self.name)) if is_readable(Path(self.name)) else ""
-            copy = Path(folder, f"cclf{self.number}{suffix}")
-            with _opened(self.path) as archive, copy.open("wb") as target:
-                shutil.copyfileobj(archive.open(self.member), target)
-            yield copy
+            with open_zip(self.path, _ADVICE, lambda member: member == self.member) as archive:
+                copy = Path(archive.extract(self.member, folder))
+            with as_member(copy, self.path, self.member):
+                yield copy
 
 
 @dataclass
@@ -66,14 +69,18 @@ class Found:
     unknown: list[str] = field(default_factory=list)
     """Names that suggest a CCLF file, but not which."""
 
+    def add(self, file: File) -> None:
+        (self.delivered if re.search(CMS_NAME, file.name) else self.tables).append(file)
+
 
 def find_files(path: Path) -> Found:
     found = Found()
     for file in files_under(path):
-        if _add(found, file, None):
-            continue
-        if _is_zip(file):
-            _add_zip(found, file)
+        if number := _number(file):
+            found.add(File(number, file))
+        elif _is_zip(file):
+            for member in _files_in_zip(file):
+                found.add(member)
         elif _SUGGESTS_CCLF.search(file.name):
             found.unknown.append(printable(Path(file.name)))
     return found
@@ -82,73 +89,42 @@ def find_files(path: Path) -> Found:
 def candidates(path: Path) -> Iterator[Path]:
     """The files that `find_files` would take, look into or name."""
     for file in files_under(path):
-        if _add(Found(), file, None) or _SUGGESTS_CCLF.search(file.name) or _is_zip(file):
+        if _number(file) or _SUGGESTS_CCLF.search(file.name) or _is_zip(file):
             yield file
 
 
 def _is_zip(file: Path) -> bool:
-    if file.suffix.lower() == ".zip" or _DELIVERY_NAME.search(file.name):
-        return True
-    return file.is_file() and zipfile.is_zipfile(file)
+    return _is_named_as_zip(file) or (file.is_file() and zipfile.is_zipfile(file))
 
 
-def _add(found: Found, path: Path, member: str | None) -> bool:
-    named = Path(member) if member else path
+def _is_named_as_zip(named: Path) -> bool:
+    return named.suffix.lower() == ".zip" or bool(_DELIVERY_NAME.search(named.name))
+
+
+def _number(named: Path) -> str | None:
+    """Which CCLF file a name stands for."""
     if named.suffix.lower() == ".zip":
-        return False
+        return None
     if match := re.search(CMS_NAME, named.name):
-        found.delivered.append(File(match[1].upper(), path, member))
-        return True
+        return match[1].upper()
     if is_readable(named):
         for number, pattern in _TABLE_NAMES.items():
             if pattern.search(named.name) or pattern.fullmatch(named.parent.name):
-                found.tables.append(File(number, path, member))
-                return True
-    return False
+                return number
+    return None
 
 
-def _add_zip(found: Found, path: Path) -> None:
-    with _opened(path) as archive:
-        members = [
-            member
-            for member in archive.infolist()
-            if not member.is_dir()
-            and not any(
-                is_ignored(Path(part)) for part in Path(member.filename).parts if part != ".."
-            )
-        ]
-    size = 0
-    taken = False
+def _files_in_zip(path: Path) -> list[File]:
+    with open_zip(path, _ADVICE, lambda member: bool(_number(Path(member)))) as archive:
+        members = visible_members(archive)
+    files = []
     for member in members:
-        name = Path(member.filename).name
-        if _add(found, path, member.filename):
-            # zipfile reads no more of a member than the size that it declares.
-            size += member.file_size
-            taken = True
-        elif name.lower().endswith(".zip") or _DELIVERY_NAME.search(name):
-            raise InputError(f"{path}: holds another zip, {name}. Unpack the outer one.")
-    if not taken and _DELIVERY_NAME.search(path.name):
-        raise InputError(
-            f"{path}: is named as a delivery, but has no CCLF file. Download it again."
-        )
-    if size > (limit := limits.unpacked_limit(path.stat().st_size)):
-        raise InputError(
-            f"{path}: unpacks to more than {limit:,} bytes, the limit for a zip of its size."
-            " If that is expected, unpack it first."
-        )
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError):
-        raise InputError(
-            f"{path}: is not a zip, or is damaged or cut short. Download it again."
-        ) from None
-    except RuntimeError:
-        raise InputError(
-            f"{path}: has a password, or is packed in a way that Sayan cannot read."
-            " Unpack it first."
-        ) from None
+        if number := _number(named := Path(member)):
+            files.append(File(number, path, member))
+        elif _is_named_as_zip(named):
+            raise InputError(f"holds another zip, {named.name}. Unpack the outer one.", path)
+    if len(set(files)) < len(files):
+        raise repeated_name(path)
+    if not files and _DELIVERY_NAME.search(path.name):
+        raise InputError("is named as a delivery, but has no CCLF file. Download it again.", path)
+    return files

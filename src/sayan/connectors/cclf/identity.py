@@ -3,11 +3,6 @@
 from duckdb import DuckDBPyConnection
 
 
-def bare_mbi(text: str) -> str:
-    """Cards print an MBI with dashes, and people copy it from there."""
-    return f"upper(replace({text}, '-', ''))"
-
-
 def with_current_mbi(rows: str) -> str:
     """A query for `rows`, which have `bene_mbi_id`, with the current MBI added as `person_id`."""
     return f"""

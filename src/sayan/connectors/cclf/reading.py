@@ -14,9 +14,9 @@ import duckdb
 
 from sayan.connectors.base import Workspace
 from sayan.connectors.cclf.deliveries import FETCH_AGAIN, Delivery, group_deliveries, listed
-from sayan.connectors.cclf.finding import CMS_NAME, File, Found
-from sayan.connectors.cclf.identity import bare_mbi
+from sayan.connectors.cclf.finding import CMS_NAME, File, Found, Unit
 from sayan.connectors.cclf.layout import AMOUNT, DATE, INTEGER, LAYOUTS, TEXT, Field, Layout
+from sayan.connectors.roster import bare_mbi
 from sayan.contract.declare import string
 from sayan.contract.table import Table
 from sayan.errors import InputError
@@ -34,6 +34,8 @@ _HEADER_BYTES = 20_000
 
 
 class Reader:
+    """Loads the files that were found, and keeps their record counts and its notices."""
+
     def __init__(self, workspace: Workspace) -> None:
         self.db = workspace.db
         self.scratch = workspace.scratch
@@ -69,9 +71,10 @@ class Reader:
     def _check_uncounted(self, example: File) -> None:
         if absent := [number for number in _NEEDED_FILES if number not in self._uncounted]:
             raise InputError(
-                f"The delimited CCLF files in {example.path.parent} are incomplete: there is no"
+                f"the delimited CCLF files are incomplete: there is no"
                 f" {listed(absent)}. Add a file such as {LAYOUTS[absent[0]].table}.csv for each,"
-                " with only its header row if it has no records."
+                " with only its header row if it has no records.",
+                example.path if example.member else example.path.parent,
             )
         self.notices.append("Delimited CCLF files came without a CCLF0 to check their counts.")
 
@@ -81,13 +84,7 @@ class Reader:
             try:
                 yield path
             except duckdb.InvalidInputException:
-                raise InputError(
-                    f"{file}: cannot be read as lines of text. {FETCH_AGAIN}"
-                ) from None
-            except InputError as error:
-                raise InputError(
-                    str(error).replace(str(path), str(file), file.member is not None)
-                ) from None
+                raise file.error(f"cannot be read as lines of text. {FETCH_AGAIN}") from None
 
     def _read_delivered(self, file: File, delivery: Delivery) -> None:
         with self._opened(file) as path:
@@ -138,7 +135,9 @@ class Reader:
 
     def _check_lengths(self, file: File, text: Path, promised: int) -> None:
         layout = LAYOUTS[file.number]
-        whole = {*layout.lengths, *([promised] if promised >= layout.filled_to else [])}
+        whole = set(layout.lengths)
+        if promised >= layout.filled_to:
+            whole.add(promised)
         newest = layout.lengths[-1]
         found = self.db.execute(
             f"""select length(text), min(line), max(line), bool_or(ends_with(text, ' ')),
@@ -155,21 +154,28 @@ class Reader:
                 continue
             is_short = is_padded or length < layout.filled_to
             if is_short or last == cut_line:
-                raise InputError(
-                    f"{file}, line {first if is_short else last}: the record is short. It has"
+                raise file.error(
+                    f"the record is short. It has"
                     f" {length} characters, and a CCLF{file.number} record has"
-                    f" {' or '.join(map(str, sorted(whole)))}. {FETCH_AGAIN}"
+                    f" {' or '.join(map(str, sorted(whole)))}. {FETCH_AGAIN}",
+                    row=first if is_short else last,
                 )
 
     def _read_delimited(self, file: File, path: Path, delivery: Delivery | None) -> int:
         layout = LAYOUTS[file.number]
         names = [*(field.name for field in layout.fields), "file_name", "file_date"]
-        contract = Table(layout.table, "record", (), (), tuple(string(name, "") for name in names))
+        contract = Table(
+            layout.table,
+            "record",
+            key=(),
+            domains=(),
+            columns=tuple(string(name, "") for name in names),
+        )
         relation = read_files([path], contract, self.scratch, run_date=self.run_date)
         for field in layout.fields:
             if field.name not in relation.columns and field.end <= layout.lengths[0]:
-                raise InputError(
-                    f"{file}: has no column {field.name.upper()}, which CCLF{file.number} always"
+                raise file.error(
+                    f"has no column {field.name.upper()}, which CCLF{file.number} always"
                     " has. Export it again with all its columns, under CMS's names."
                 )
         texts = ", ".join(
@@ -181,7 +187,7 @@ class Reader:
         query = f"select * exclude (file_name, file_date), {origin} from ({rows}) as given"
         return self._store(file, query, "record")
 
-    def _store(self, file: File, texts: str, unit: str) -> int:
+    def _store(self, file: File, texts: str, unit: Unit) -> int:
         layout, before = LAYOUTS[file.number], self.counts[file.number]
         # Blank lines leave gaps, so each file's numbers start after the last one used.
         [(start,)] = self.db.execute(
@@ -195,7 +201,7 @@ class Reader:
             where record > {start} and fault is not null order by record limit 1"""
         ).fetchall()
         for line, fault in faults:
-            raise InputError(f"{file}, {unit} {line}: {fault}")
+            raise file.error(fault, row=line, unit=unit)
         self.counts[file.number] = before + records
         return int(records)
 

@@ -14,6 +14,7 @@ from sayan.connectors.fhir import (
     claims,
     clinical,
     coverage,
+    enrollment,
     extensions,
     files,
     links,
@@ -22,7 +23,6 @@ from sayan.connectors.fhir import (
     patients,
     providers,
     reading,
-    roster,
     whole_claims,
 )
 from sayan.connectors.fhir.datatypes import define_macros
@@ -101,8 +101,9 @@ class FhirConnector(Connector):
         counts = dict(db.execute("select type, count(*) from resource group by type").fetchall())
         if not any(each.resource in counts for each in known if each.table != NO_TABLE):
             raise InputError(
-                f"{workspace.path(self.path)} holds no FHIR resource of a type that Sayan reads,"
-                " such as Patient or ExplanationOfBenefit. Check the connector's path."
+                "holds no FHIR resource of a type that Sayan reads,"
+                " such as Patient or ExplanationOfBenefit. Check the connector's path.",
+                workspace.path(self.path),
             )
 
         extended = [
@@ -127,7 +128,7 @@ class FhirConnector(Connector):
                 queries.setdefault(mapping.table, []).append(query)
                 notices += [*check_values(db, mapping), *links.unresolved(db, mapping)]
         if self.roster:
-            listed = roster.enrollment(
+            listed = enrollment.from_roster(
                 workspace, workspace.path(self.roster), terms, self.data_source
             )
             queries.setdefault("eligibility", []).append(listed.tables["eligibility"])

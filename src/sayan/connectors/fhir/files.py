@@ -1,24 +1,25 @@
 """Which files an export has, and where in them the JSON breaks."""
 
-import gzip
 import json
 import re
-import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import duckdb
 
+from sayan import gzipped
 from sayan.errors import ConfigError, InputError
 from sayan.inputs.files.find import files_under
-from sayan.inputs.files.names import printable
 from sayan.inputs.files.text.decoding import as_utf8
 
 _JSON = re.compile(r"\.(json|ndjson|jsonl)(\.gz)?$", re.IGNORECASE)
 _MAY_HOLD_RESOURCES = ("", ".zip", ".xml", ".gz", ".tar", ".tgz")
+_SAMPLED_FILES = 20
+_SAMPLED_BYTES = 1 << 20
 _SPACE = re.compile(r"\s*")
 
 
@@ -32,13 +33,14 @@ def find(path: Path) -> tuple[list[Path], list[str]]:
         found = list(files_under(path))
     except OSError as error:
         raise InputError(
-            f"{path}: it or a folder in it cannot be listed ({error.strerror}). Check permissions."
+            f"it or a folder in it cannot be listed ({error.strerror}). Check permissions.", path
         ) from None
     files = [file for file in found if _JSON.search(file.name) or file == path]
     if not files:
         raise InputError(
-            f"{path} has no .ndjson, .jsonl or .json file, gzipped or not. Unpack any archive,"
-            " and export FHIR as JSON, not XML."
+            "has no .ndjson, .jsonl or .json file, gzipped or not. Unpack any archive,"
+            " and export FHIR as JSON, not XML.",
+            path,
         )
     others = Counter(file.suffix.lower() for file in {*found} - {*files})
     # A file is often named for its patient, so a notice gives only the ending.
@@ -59,13 +61,11 @@ def candidates(path: Path) -> Iterator[Path]:
 
 def plain_copy(file: Path, scratch: Path) -> Path:
     try:
-        return as_utf8(file, scratch)
+        return as_utf8(file, scratch, kind="JSON")
     except OSError as error:
         raise InputError(
-            f"{file}: cannot be read ({error.strerror}). Check its permissions."
+            f"cannot be read ({error.strerror}). Check its permissions.", file
         ) from None
-    except InputError as error:
-        raise InputError(str(error).replace(" as CSV", " as JSON")) from None
 
 
 @contextmanager
@@ -77,31 +77,35 @@ def unnamed(export: Path, files: Sequence[Path], types: Collection[str]) -> Iter
     folder = export if export.is_dir() else export.parent
     try:
         yield
-    except (InputError, duckdb.IOException) as error:
-        message = str(error)
-        if isinstance(error, duckdb.IOException):
-            if not any(file.name in message for file in files):
-                raise
-            raise InputError(f"A file in {folder} cannot be read. Copy it again.") from None
-        # One name may be the start of another.
-        for place, file in sorted(enumerate(files, 1), key=lambda each: -len(str(each[1]))):
-            is_safe = file.parent == folder and _JSON.sub("", file.name) in types
-            if not is_safe and printable(file) in message:
-                size = f"{file.stat().st_size} bytes" if file.exists() else "a broken link"
-                shown = f"{folder}, file {place} of {len(files)} by name ({size})"
-                message = message.replace(printable(file), shown)
-        raise InputError(message) from None
+    except duckdb.IOException as error:
+        named = [file for file in files if file.name in str(error)]
+        if not named:
+            raise
+        raise InputError(
+            "cannot be read. Copy it again.",
+            next(named_in(str(error), named), named[0] if len(named) == 1 else export),
+            label=f"A file in {folder}",
+        ) from None
+    except InputError as error:
+        file = error.file
+        if file is None or file not in files:
+            raise
+        if file.parent == folder and _JSON.sub("", file.name) in types:
+            raise
+        size = f"{file.stat().st_size} bytes" if file.exists() else "a broken link"
+        label = f"{folder}, file {files.index(file) + 1} of {len(files)} by name ({size})"
+        raise replace(error, label=label) from None
 
 
 def holds_resources(path: Path) -> bool:
     """Judged by how the first few JSON files begin."""
-    for file in islice((each for each in files_under(path) if _JSON.search(each.name)), 20):
-        opener = gzip.open if file.suffix.lower() == ".gz" else open
+    json_files = (each for each in files_under(path) if _JSON.search(each.name))
+    for file in islice(json_files, _SAMPLED_FILES):
         try:
-            with opener(file, "rb") as stream:
-                if b'"resourceType"' in stream.read(1 << 20).replace(b"\0", b""):
+            with gzipped.open_unpacked(file) as stream:
+                if b'"resourceType"' in stream.read(_SAMPLED_BYTES).replace(b"\0", b""):
                     return True
-        except (OSError, EOFError, zlib.error):
+        except (OSError, *gzipped.DAMAGED):
             continue
     return False
 
@@ -114,8 +118,10 @@ def malformed(file: Path, plain: Path) -> InputError:
         by_line = any(line[0] == "{" and not _first_fault([line]) for line in first_lines)
         line = _first_fault(stream if by_line else [stream.read()])
     return InputError(
-        f"{file}{f', line {line}' if line else ''}: is not valid JSON. It may be cut short:"
-        " export or download it again."
+        "is not valid JSON. It may be cut short: export or download it again.",
+        file,
+        row=line,
+        unit="line",
     )
 
 

@@ -8,6 +8,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
@@ -196,8 +197,9 @@ def check_values(db: DuckDBPyConnection, mapping: ResourceMapping) -> Iterator[s
         if not is_partial:
             form = "a number" if _PARSERS[types[name]] == "as_number" else "a date like 2024-01-31"
             raise InputError(
-                f"{path}: what one {mapping.resource} gives for {mapping.table}.{name} is not"
-                f" {form}. The export has {count:,} such value(s). Correct them at the source."
+                f"what one {mapping.resource} gives for {mapping.table}.{name} is not"
+                f" {form}. The export has {count:,} such value(s). Correct them at the source.",
+                Path(path),
             )
         yield (
             f"FHIR: {mapping.table}.{name} is null in {count:,} row(s) whose {mapping.resource}"

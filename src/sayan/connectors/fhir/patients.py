@@ -160,8 +160,9 @@ def _add_crosswalk(workspace: Workspace, file: Path) -> None:
     relation = read_files([file], _CROSSWALK, workspace.scratch, run_date=workspace.run_date)
     if missing := [name for name in _CROSSWALK.types if name not in relation.columns]:
         raise InputError(
-            f"{file}: has no column {missing[0]}. A crosswalk needs patient_id, which is the"
-            " Patient's id, and person_id."
+            f"has no column {missing[0]}. A crosswalk needs patient_id, which is the"
+            " Patient's id, and person_id.",
+            file,
         )
     db.execute(f"""
         create table crosswalk as
@@ -171,8 +172,9 @@ def _add_crosswalk(workspace: Workspace, file: Path) -> None:
         "select 1 from crosswalk group by patient_id having count(*) > 1"
     ).fetchall():
         raise InputError(
-            f"{file}: {len(repeated):,} patient_id value(s) have more than one person_id. Keep"
-            " one row for each patient."
+            f"{len(repeated):,} patient_id value(s) have more than one person_id. Keep"
+            " one row for each patient.",
+            file,
         )
     db.execute("""
         delete from person where patient_id in (select patient_id from crosswalk);

@@ -17,6 +17,7 @@ from sayan.sql.quoting import exact_path, literal, literals
 REPEATED = "a repeated copy"
 MAX_DOCUMENT_BYTES = 1 << 30
 MAX_NESTING = 8
+_LEVELS = 16  # Above MAX_NESTING, so that rows of different levels never share a number.
 # DuckDB sets aside a multiple of this for each thread, so it starts small.
 _DOCUMENT_SIZES = (1 << 24, 1 << 27, MAX_DOCUMENT_BYTES)
 _PARQUET = "(format parquet, compression snappy, row_group_size_bytes '16MB')"
@@ -58,16 +59,17 @@ def read(workspace: Workspace, found: Sequence[Path], types: Collection[str]) ->
     )
     levels = [folder / "level-0.parquet"]
     _read_documents(db, plain, types, levels[0])
-    while _has_containers(db, levels[-1]):
+    while nested := _file_with_containers(db, levels[-1]):
         if len(levels) > MAX_NESTING:
             raise InputError(
-                f"The FHIR export's bundles are nested more than {MAX_NESTING} deep. Export the"
-                " resources as NDJSON."
+                f"its bundles are nested more than {MAX_NESTING} deep. Export the"
+                " resources as NDJSON.",
+                nested,
             )
         levels.append(folder / f"level-{len(levels)}.parquet")
         _store(db, _contents(levels[-2]), types, levels[-1])
     stored = " union all ".join(
-        f"select * exclude (file_row_number), file_row_number * 16 + {level} as number"
+        f"select * exclude (file_row_number), file_row_number * {_LEVELS} + {level} as number"
         f" from read_parquet({exact_path(file)}, file_row_number = true)"
         for level, file in enumerate(levels)
     )
@@ -101,8 +103,9 @@ def _read_documents(
         else:
             return
     raise InputError(
-        f"{plain[copy] if copy else 'A file'}: holds one JSON value of more than"
-        f" {MAX_DOCUMENT_BYTES:,} bytes. Export it as NDJSON, or as several bundles."
+        "holds one JSON value of more than"
+        f" {MAX_DOCUMENT_BYTES:,} bytes. Export it as NDJSON, or as several bundles.",
+        plain[copy] if copy else None,
     )
 
 
@@ -131,9 +134,11 @@ def _store(db: duckdb.DuckDBPyConnection, rows: str, types: Collection[str], int
         ) to {literal(into)} {_PARQUET}""")
 
 
-def _has_containers(db: duckdb.DuckDBPyConnection, level: Path) -> bool:
-    found = f"from read_parquet({exact_path(level)}) where type in ('Bundle', '(list)')"
-    return bool(db.execute(f"select 1 {found} limit 1").fetchall())
+def _file_with_containers(db: duckdb.DuckDBPyConnection, level: Path) -> Path | None:
+    [(path,)] = db.execute(f"""
+        select min(path) from read_parquet({exact_path(level)}) as stored
+        join file on plain = stored.file where type in ('Bundle', '(list)')""").fetchall()
+    return Path(path) if path else None
 
 
 def _contents(level: Path) -> str:
@@ -164,8 +169,9 @@ def _refuse_faults(db: duckdb.DuckDBPyConnection) -> None:
 
     for path, kind, release in first("other_release", "other_release is not null"):
         raise InputError(
-            f"{path}: one {kind} is FHIR {release}. Sayan reads R4 only. Export the data again"
-            " as R4; for BCDA and Blue Button, that is version 2 of the API."
+            f"one {kind} is FHIR {release}. Sayan reads R4 only. Export the data again"
+            " as R4; for BCDA and Blue Button, that is version 2 of the API.",
+            Path(path),
         )
     not_a_number = f"""type = 'ExplanationOfBenefit' and len(list_filter(
         regexp_extract_all(body, {literal(_AMOUNT)}, 1),
@@ -173,8 +179,9 @@ def _refuse_faults(db: duckdb.DuckDBPyConnection) -> None:
     )) > 0"""
     for path, kind, _ in first("''", not_a_number):
         raise InputError(
-            f"{path}: an {kind} has an amount that is not a number of at most 18 whole digits."
-            " Write it as JSON does, such as 1200.50."
+            f"an {kind} has an amount that is not a number of at most 18 whole digits."
+            " Write it as JSON does, such as 1200.50.",
+            Path(path),
         )
 
 

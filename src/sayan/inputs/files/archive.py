@@ -1,4 +1,4 @@
-"""A zip archive, which stands for a folder of one table's files."""
+"""Opens zip archives, and reads one that stands for a folder of one table's files."""
 
 import lzma
 import tempfile
@@ -7,72 +7,106 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile, ZipInfo
+from zipfile import BadZipFile, ZipFile
 
 from sayan.contract import INPUT_TABLES
 from sayan.errors import InputError
 from sayan.inputs.files import limits
-from sayan.inputs.files.part import Context, Part
+from sayan.inputs.files.names import is_ignored
+from sayan.inputs.files.parsed import ParsedFile, Reading
 
 _ENCRYPTED = 0x1
+_UNPACK = "Unpack it yourself, or copy it again."
 
 
 @contextmanager
-def open_zip(file: Path, advice: str) -> Iterator[ZipFile]:
-    """An archive within the limits. `zipfile` never unpacks more than an entry declares."""
+def open_zip(
+    file: Path, advice: str = _UNPACK, is_read: Callable[[str], bool] = lambda member: True
+) -> Iterator[ZipFile]:
+    """The archive, if the members that are to be read are within the limits.
+
+    Declared sizes can be trusted: `zipfile` never unpacks more than an entry declares.
+    """
+
+    def refusal(problem: str) -> InputError:
+        return InputError(f"{problem}. {advice}", file)
+
     try:
         with ZipFile(file) as archive:
-            entries = archive.infolist()
+            entries = [entry for entry in archive.infolist() if is_read(entry.filename)]
             limit = limits.unpacked_limit(file.stat().st_size)
             if len(entries) > limits.MAX_ARCHIVE_FILES:
-                raise InputError(
-                    f"{file}: holds more than the limit of {limits.MAX_ARCHIVE_FILES:,} files. "
-                    f"{advice}"
-                )
+                raise refusal(f"holds more than the limit of {limits.MAX_ARCHIVE_FILES:,} files")
             if sum(entry.file_size for entry in entries) > limit:
-                raise InputError(
-                    f"{file}: unpacks to more than {limit:,} bytes, the limit for a packed file "
-                    f"of its size. {advice}"
+                raise refusal(
+                    f"unpacks to more than {limit:,} bytes, the limit for a packed file of its size"
                 )
             if any(entry.flag_bits & _ENCRYPTED for entry in entries):
-                raise InputError(f"{file}: is protected by a password. {advice}")
+                raise refusal("is protected by a password")
             yield archive
     except NotImplementedError:
-        raise InputError(f"{file}: is packed in a way that Sayan cannot undo. {advice}") from None
+        raise refusal("is packed in a way that Sayan cannot undo") from None
     except (BadZipFile, EOFError, UnicodeError, zlib.error, lzma.LZMAError):
-        raise InputError(
-            f"{file}: is damaged, cut short, protected by a password, or another kind of file "
-            f"under this name. {advice}"
+        raise refusal(
+            "is damaged or cut short, protected by a password, or another kind of file under "
+            "this name"
         ) from None
+
+
+def visible_members(archive: ZipFile) -> list[str]:
+    """The names of its files, without those that a folder's listing would pass over."""
+    return [
+        entry.filename
+        for entry in archive.infolist()
+        if not entry.is_dir()
+        and not any(is_ignored(Path(step)) for step in Path(entry.filename).parts if step != "..")
+    ]
+
+
+@contextmanager
+def as_member(copy: Path, file: Path, member: str) -> Iterator[None]:
+    """Makes an error about an unpacked `copy` name the user's archive and its member."""
+    try:
+        yield
+    except InputError as error:
+        if error.file != copy:
+            raise
+        raise replace(error, file=file, member=member) from None
+
+
+def repeated_name(file: Path) -> InputError:
+    return InputError("holds two files of the same name. Pack it again with one.", file)
 
 
 def read_archive(
     file: Path,
-    context: Context,
+    reading: Reading,
     is_data: Callable[[Path], bool],
-    read_member: Callable[[Path, Context], Part],
-) -> list[Part]:
-    folder = Path(tempfile.mkdtemp(dir=context.scratch))
-    with open_zip(file, "Unpack it yourself, or copy it again.") as archive:
-        entries = [e for e in archive.infolist() if not e.is_dir() and is_data(Path(e.filename))]
-        _refuse_other_tables(file, entries, context)
-        members = [Path(archive.extract(entry, folder)) for entry in entries]
-    if not members:
-        raise InputError(f"{file}: holds no data file. Name the files in it like claims.csv.")
-    if len(set(members)) < len(members):
-        raise InputError(f"{file}: holds two files of the same name. Pack it again with one.")
-    try:
-        parts = [read_member(member, context) for member in sorted(members)]
-    except InputError as error:
-        raise InputError(str(error).replace(str(folder), str(file))) from None
-    return [replace(part, file=file / part.file.relative_to(folder)) for part in parts]
+    read_member: Callable[[Path, Reading], ParsedFile],
+) -> list[ParsedFile]:
+    folder = Path(tempfile.mkdtemp(dir=reading.scratch))
+    with open_zip(file) as archive:
+        members = [member for member in visible_members(archive) if is_data(Path(member))]
+        _refuse_other_tables(file, members, reading)
+        copies = {Path(archive.extract(member, folder)) for member in members}
+    if not copies:
+        raise InputError("holds no data file. Name the files in it like claims.csv.", file)
+    if len(copies) < len(members):
+        raise repeated_name(file)
+    parsed = []
+    for copy in sorted(copies):
+        member = copy.relative_to(folder).as_posix()
+        with as_member(copy, file, member):
+            parsed.append(replace(read_member(copy, reading), file=file, member=member))
+    return parsed
 
 
-def _refuse_other_tables(file: Path, entries: list[ZipInfo], context: Context) -> None:
-    for entry in entries:
-        named = {step.lower().partition(".")[0] for step in Path(entry.filename).parts}
-        if context.contract and named & INPUT_TABLES.keys() - {context.contract.name}:
+def _refuse_other_tables(file: Path, members: list[str], reading: Reading) -> None:
+    for member in members:
+        named = {step.lower().partition(".")[0] for step in Path(member).parts}
+        if reading.contract and named & INPUT_TABLES.keys() - {reading.contract.name}:
             raise InputError(
-                f"{file}: holds {entry.filename}, which is named for another table than "
-                f"{context.contract.name}. Unpack it, or pack each table on its own."
+                f"holds {member}, which is named for another table than "
+                f"{reading.contract.name}. Unpack it, or pack each table on its own.",
+                file,
             )

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sayan.errors import InputError
-from sayan.inputs.files.formats import is_ignored, is_readable, looks_like_data, unreadable
+from sayan.inputs.files.formats import is_readable, looks_like_data, unreadable
+from sayan.inputs.files.names import is_ignored
 
 __all__ = ["FoundFiles", "files_under", "find_table_files", "is_ignored"]
 
@@ -26,8 +27,8 @@ def find_table_files(folder: Path, table_names: Collection[str]) -> FoundFiles:
         return _find(folder, {name.lower(): name for name in table_names})
     except OSError as error:
         raise InputError(
-            f"{error.filename}: cannot be listed ({error.strerror}). "
-            "Check the path and its permissions."
+            f"cannot be listed ({error.strerror}). Check the path and its permissions.",
+            Path(error.filename or folder),
         ) from error
 
 
@@ -48,8 +49,9 @@ def _find(folder: Path, names: dict[str, str]) -> FoundFiles:
         readable = [entry for entry, group in files.items() if any(map(is_readable, group))]
         if len(readable) > 1:
             raise InputError(
-                f"{folder}: {' and '.join(entry.name for entry in readable)} could each be the "
-                f"table {table}. Keep one, or put all of its files in one subfolder {table}."
+                f"{' and '.join(entry.name for entry in readable)} could each be the "
+                f"table {table}. Keep one, or put all of its files in one subfolder {table}.",
+                folder,
             )
         if readable:
             tables[table] = tuple(filter(is_readable, files[readable[0]]))
@@ -72,12 +74,14 @@ def _visible_entries(folder: Path) -> list[Path]:
 
 
 def files_under(entry: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """The visible files at any depth of a folder, in order of name, or the one file itself."""
     if not entry.is_dir():
         yield entry
     elif any(next(entry.glob(log), None) for log in _TABLE_FORMAT_LOGS):
         raise InputError(
-            f"{entry}: this is a Delta, Iceberg or Hudi table, whose files may include replaced "
-            "rows. Export its current rows as plain Parquet."
+            "this is a Delta, Iceberg or Hudi table, whose files may include replaced "
+            "rows. Export its current rows as plain Parquet.",
+            entry,
         )
     elif entry.resolve() not in above:  # A link may lead back up.
         for child in _visible_entries(entry):

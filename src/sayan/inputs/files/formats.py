@@ -7,25 +7,24 @@ from sayan.errors import InputError
 from sayan.inputs.files.archive import read_archive
 from sayan.inputs.files.json_lines import read_json_lines
 from sayan.inputs.files.parquet import read_parquet
-from sayan.inputs.files.part import Context, Part
+from sayan.inputs.files.parsed import ParsedFile, Reading
 from sayan.inputs.files.text.reader import read_text
 from sayan.inputs.files.workbook import read_workbook
 
 _TEXT = (".csv", ".tsv", ".txt", ".psv")
 _JSON_LINES = (".jsonl", ".ndjson")
 _ARCHIVE = ".zip"
-_READERS: dict[str, Callable[[Path, Context], Part]] = {
+_READERS: dict[str, Callable[[Path, Reading], ParsedFile]] = {
     ".parquet": read_parquet,
     ".xlsx": read_workbook,
     **{suffix + packing: read_text for suffix in _TEXT for packing in ("", ".gz")},
     **{suffix + packing: read_json_lines for suffix in _JSON_LINES for packing in ("", ".gz")},
 }
 
-_OTHER_DATA = {
-    *(".xlsm", ".xlsb", ".xls", ".ods", ".json", ".xml", ".dat"),
-    *(".7z", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst", ".pgp", ".gpg"),
-    *(".avro", ".orc", ".arrow", ".feather", ".sas7bdat"),
-}
+_SPREADSHEETS = {".xlsm", ".xlsb", ".xls", ".ods"}
+_PACKED = {".7z", ".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst", ".pgp", ".gpg"}
+_OTHER_TABLES = {".json", ".xml", ".dat", ".avro", ".orc", ".arrow", ".feather", ".sas7bdat"}
+_OTHER_DATA = _SPREADSHEETS | _PACKED | _OTHER_TABLES
 
 
 def format_suffix(file: Path) -> str:
@@ -46,31 +45,22 @@ def may_be_data(file: Path) -> bool:
     return looks_like_data(file) or not file.suffix[1:].isalpha()
 
 
-def is_ignored(entry: Path) -> bool:
-    ignored = (".", "~$", "_SUCCESS", "_temporary", "_committed_", "_started_", "__MACOSX")
-    return entry.name.startswith(ignored)
-
-
 def unreadable(file: Path) -> InputError:
     return InputError(
-        f"{file}: Sayan does not read this kind of file. Unpack or save it as delimited text "
-        f"({', '.join(_TEXT)}), Parquet (.parquet), a workbook (.xlsx) or JSON Lines (.jsonl)."
+        f"Sayan does not read this kind of file. Unpack or save it as delimited text "
+        f"({', '.join(_TEXT)}), Parquet (.parquet), a workbook (.xlsx) or JSON Lines (.jsonl).",
+        file,
     )
 
 
-def read_parts(file: Path, context: Context) -> list[Part]:
+def parse_file(file: Path, reading: Reading) -> list[ParsedFile]:
     if format_suffix(file) == _ARCHIVE:
-        return read_archive(file, context, _is_data_in_archive, _read_one)
-    return [_read_one(file, context)]
+        # What may be data but cannot be read is refused rather than passed over.
+        return read_archive(file, reading, may_be_data, _read_one)
+    return [_read_one(file, reading)]
 
 
-def _read_one(file: Path, context: Context) -> Part:
+def _read_one(file: Path, reading: Reading) -> ParsedFile:
     if reader := _READERS.get(format_suffix(file)):
-        return reader(file, context)
+        return reader(file, reading)
     raise unreadable(file)
-
-
-def _is_data_in_archive(member: Path) -> bool:
-    """What may be data but cannot be read is refused rather than passed over."""
-    hidden = any(is_ignored(Path(step)) for step in member.parts if step != "..")
-    return not hidden and may_be_data(member)

@@ -13,7 +13,7 @@ from typing import Any
 from sayan.errors import InputError
 from sayan.inputs.files.limits import MAX_COLUMNS, MAX_ROW_BYTES
 from sayan.inputs.files.names import column_names
-from sayan.inputs.files.part import Context, Part
+from sayan.inputs.files.parsed import ParsedFile, Reading
 from sayan.inputs.files.text.decoding import as_utf8, path_for_copy
 from sayan.inputs.files.text.layout import Layout
 from sayan.inputs.files.text.reader import read_cells
@@ -47,31 +47,34 @@ _DECODER = json.JSONDecoder(
 )
 
 
-def read_json_lines(file: Path, context: Context) -> Part:
-    data = as_utf8(file, context.scratch, context.encoding)
+def read_json_lines(file: Path, reading: Reading) -> ParsedFile:
+    data = as_utf8(file, reading.scratch, reading.encoding)
     keys = _keys(file, data)
-    names = column_names(file, keys, context.contract)
-    known = context.contract.types if context.contract else {}
+    names = column_names(file, keys, reading.contract)
+    known = reading.contract.types if reading.contract else {}
     scalars = [key for key, name in zip(keys, names, strict=True) if name in known]
-    copy = path_for_copy(file, context.scratch)
+    copy = path_for_copy(file, reading.scratch)
     with copy.open("w", encoding="utf-8", newline="") as text:
         writer = csv.writer(text)
         for number, record in _records(file, data):
             if nested := [key for key in scalars if type(record.get(key)) in (dict, list)]:
                 raise InputError(
-                    f"{file}, row {number}, column {nested[0]}: holds a list or an object. "
-                    "Give it one value."
+                    "holds a list or an object. Give it one value.",
+                    file,
+                    row=number,
+                    column=nested[0],
                 )
             try:
                 writer.writerow([_cell(record.get(key)) for key in keys])
             except (UnicodeError, RecursionError):
                 raise InputError(
-                    f"{file}, row {number}: holds half of a \\u pair, or is nested too deeply. "
-                    "Export it again."
+                    "holds half of a \\u pair, or is nested too deeply. Export it again.",
+                    file,
+                    row=number,
                 ) from None
     # Without a header, a row's number in the copy is its line's in the file.
-    layout = Layout(",", keys, 0, preamble="", first_column_is_filled=True, spaced=False)
-    return read_cells(file, copy, layout, context)
+    layout = Layout(",", keys, header_row=0, preamble="", first_column_is_filled=True, spaced=False)
+    return read_cells(file, copy, layout, reading)
 
 
 def _keys(file: Path, data: Path) -> list[str]:
@@ -82,7 +85,7 @@ def _keys(file: Path, data: Path) -> list[str]:
         if len(keys) > MAX_COLUMNS:
             break
     if not keys:
-        raise InputError(f"{file}: is empty, so its columns are unknown. {_ADVICE}")
+        raise InputError(f"is empty, so its columns are unknown. {_ADVICE}", file)
     return list(keys)
 
 
@@ -92,7 +95,7 @@ def _records(file: Path, data: Path) -> Iterator[tuple[int, dict[str, Any]]]:
             try:
                 yield number, _record(line)
             except _UnusableError as problem:
-                raise InputError(f"{file}, row {number}: {problem}") from None
+                raise InputError(str(problem), file, row=number) from None
 
 
 def _record(line: str) -> dict[str, Any]:

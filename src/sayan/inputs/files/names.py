@@ -5,23 +5,31 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sayan.contract.table import Table
-from sayan.errors import InputError
+from sayan.errors import InputError, printable
 from sayan.inputs.files.limits import MAX_COLUMNS
 
+__all__ = [
+    "column_names",
+    "contract_spelling",
+    "is_ignored",
+    "printable",
+    "refuse_undecodable_name",
+]
+
 _RESERVED_PREFIX = "_sayan_"
+_IGNORED = (".", "~$", "_SUCCESS", "_temporary", "_committed_", "_started_", "__MACOSX")
 
 
-def printable(path: Path) -> str:
-    """With `?` for each byte of the name that is not UTF-8."""
-    return str(path).encode(errors="replace").decode()
+def is_ignored(entry: Path) -> bool:
+    """Whether it is hidden, or is a marker or a lock that some writer left."""
+    return entry.name.startswith(_IGNORED)
 
 
 def refuse_undecodable_name(file: Path) -> None:
     """The engine takes a path as UTF-8 text, so it cannot open such a file."""
     if printable(file.absolute()) != str(file.absolute()):
         raise InputError(
-            f"{printable(file)}: the name of this file, or of a folder above it, is not UTF-8. "
-            "Rename it."
+            "the name of this file, or of a folder above it, is not UTF-8. Rename it.", file
         )
 
 
@@ -33,8 +41,9 @@ def column_names(file: Path, written: Sequence[str], contract: Table | None) -> 
     """Contract columns get the contract's name; others keep their own, trimmed."""
     if len(written) > MAX_COLUMNS:
         raise InputError(
-            f"{file}: has {len(written):,} columns, and the limit is {MAX_COLUMNS:,}. "
-            "Leave out the columns that are not needed."
+            f"has {len(written):,} columns, and the limit is {MAX_COLUMNS:,}. "
+            "Leave out the columns that are not needed.",
+            file,
         )
     known = contract.types if contract else {}
     names = []
@@ -42,18 +51,20 @@ def column_names(file: Path, written: Sequence[str], contract: Table | None) -> 
     for position, text in enumerate(written, 1):
         name = contract_spelling(text) if contract_spelling(text) in known else text.strip()
         if not name:
-            raise InputError(f"{file}: column {position} has no name. Name it or remove it.")
+            raise InputError(f"column {position} has no name. Name it or remove it.", file)
         if name.lower().startswith(_RESERVED_PREFIX):
             raise InputError(
-                f"{file}, column {name}: names that start with {_RESERVED_PREFIX} are reserved. "
-                "Rename the column."
+                f"names that start with {_RESERVED_PREFIX} are reserved. Rename the column.",
+                file,
+                column=name,
             )
         if (first := positions.setdefault(name.lower(), position)) != position:
             # Any other name may be a value, from the first row of a file without a header.
             shown = f", {name}" if name in known else ""
             raise InputError(
-                f"{file}: columns {first} and {position} count as the same name{shown}. "
-                "Rename or remove one, or add a header row if there is none."
+                f"columns {first} and {position} count as the same name{shown}. "
+                "Rename or remove one, or add a header row if there is none.",
+                file,
             )
         names.append(name)
     return names

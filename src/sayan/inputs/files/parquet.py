@@ -6,26 +6,27 @@ import duckdb
 
 from sayan.errors import InputError
 from sayan.inputs.files.names import column_names
-from sayan.inputs.files.part import Context, Part, Scan, Selected
+from sayan.inputs.files.parsed import ParsedFile, Reading, Scan, Selected
 from sayan.sql.quoting import exact_path, identifier
 
 
-def read_parquet(file: Path, context: Context) -> Part:
-    path, execute = exact_path(file), context.connection.execute
+def read_parquet(file: Path, reading: Reading) -> ParsedFile:
+    path, execute = exact_path(file), reading.connection.execute
     try:
         schema = execute(f"select name, num_children from parquet_schema({path})").fetchall()
-        names = column_names(file, _top_level_names(schema), context.contract)
+        names = column_names(file, _top_level_names(schema), reading.contract)
         found = execute(f"describe from read_parquet({path}, hive_partitioning = false)").fetchall()
     except duckdb.Error as error:
         raise InputError(
-            f"{file}: is not a whole Parquet file. It may be cut short, or be another kind of "
-            "file under this name. Copy or export it again."
+            "is not a whole Parquet file. It may be cut short, or be another kind of "
+            "file under this name. Copy or export it again.",
+            file,
         ) from error
     columns = {
         name: Selected(identifier(written), type_name)
         for name, (written, type_name, *_) in zip(names, found, strict=True)
     }
-    return Part(file, file, Scan("read_parquet"), columns)
+    return ParsedFile(file, file, Scan("read_parquet"), columns)
 
 
 def _top_level_names(schema: list[tuple[str, int | None]]) -> list[str]:

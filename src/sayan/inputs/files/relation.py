@@ -12,9 +12,9 @@ from sayan.contract.table import Table
 from sayan.engines import local
 from sayan.errors import InputError
 from sayan.inputs.files.combine import combine, with_folder_columns
-from sayan.inputs.files.formats import read_parts
+from sayan.inputs.files.formats import parse_file
 from sayan.inputs.files.names import refuse_undecodable_name
-from sayan.inputs.files.part import Context, Part
+from sayan.inputs.files.parsed import ParsedFile, Reading
 
 _NOT_DUCKDBS = "unknown cause"
 
@@ -30,6 +30,8 @@ class FileShape:
 
 @dataclass(frozen=True)
 class FileRelation:
+    """One table's checked files, ready to be loaded."""
+
     query: str
     """A self-contained DuckDB query that gives `columns`, then `FILE_COLUMN`."""
     columns: dict[str, str]
@@ -47,10 +49,10 @@ class FileRelation:
         `read_files` has checked every text value, so a file is damaged or has changed since.
         """
         with local.connect(self.scratch / "spill", ordered=True) as connection:
-            context = Context(
+            reading = Reading(
                 self.contract, self.scratch, connection, self.run_date, encoding=self.encoding
             )
-            return _explain(self.files, context, message)
+            return _explain(self.files, reading, message)
 
 
 def read_files(
@@ -73,73 +75,81 @@ def read_files(
         raise InputError("There are no files to read. Check the path or pattern.")
     run_date = run_date or default_run_time().date()
     with local.connect(scratch / "spill", ordered=True) as connection:
-        context = Context(contract, scratch, connection, run_date, encoding=encoding)
+        reading = Reading(contract, scratch, connection, run_date, encoding=encoding)
         try:
-            parts = [_read(file, context) for file in files]
-            query, columns = combine(parts, context, fill_missing=fill_missing, numbered=numbered)
+            parsed_files = [_read(file, reading) for file in files]
+            query, columns = combine(
+                parsed_files, reading, fill_missing=fill_missing, numbered=numbered
+            )
         except duckdb.Error as error:
-            raise _explain(files, context, str(error)) from None
+            raise _explain(files, reading, str(error)) from None
     return FileRelation(
-        query,
-        columns,
-        tuple(files),
-        contract,
-        scratch,
-        run_date,
+        query=query,
+        columns=columns,
+        files=tuple(files),
+        contract=contract,
+        scratch=scratch,
+        run_date=run_date,
         encoding=encoding,
-        shapes=tuple(map(_shape, parts)),
+        shapes=tuple(map(_shape, parsed_files)),
     )
 
 
-def _shape(parts: Sequence[Part]) -> FileShape:
-    first, *others = ([(n, c.type) for n, c in part.columns.items()] for part in parts)
+def _shape(parsed_files: Sequence[ParsedFile]) -> FileShape:
+    first, *others = ([(n, c.type) for n, c in parsed.columns.items()] for parsed in parsed_files)
     return FileShape(
         columns=dict(first) if all(other == first for other in others) else None,
-        reads_date=any(part.reads_date for part in parts),
+        reads_date=any(parsed.reads_date for parsed in parsed_files),
     )
 
 
-def _read(file: Path, context: Context) -> list[Part]:
+def _read(file: Path, reading: Reading) -> list[ParsedFile]:
     refuse_undecodable_name(file)
     try:
         file.open("rb").close()
-        return [with_folder_columns(p, context.contract) for p in read_parts(file, context)]
+        return [with_folder_columns(p, reading.contract) for p in parse_file(file, reading)]
     except OSError as error:
         raise InputError(
-            f"{file}: cannot be read ({error.strerror}). "
-            "Check its path and permissions, and that there is room in the temporary folder."
+            f"cannot be read ({error.strerror}). "
+            "Check its path and permissions, and that there is room in the temporary folder.",
+            file,
         ) from error
 
 
-def _refuse_nul(part: Part, context: Context) -> None:
-    for name, column in part.columns.items():
-        found = f"select 1 from {part.source} and contains({column.sql}, chr(0)) limit 1"
-        if column.type == "VARCHAR" and context.connection.execute(found).fetchall():
+def _refuse_nul(parsed: ParsedFile, reading: Reading) -> None:
+    for name, column in parsed.columns.items():
+        found = f"select 1 from {parsed.source} and contains({column.sql}, chr(0)) limit 1"
+        if column.type == "VARCHAR" and reading.connection.execute(found).fetchall():
             raise InputError(
-                f"{part.file}, column {name}: holds the NUL character, which the target cannot "
-                "store in text. Remove it."
+                "holds the NUL character, which the target cannot store in text. Remove it.",
+                parsed.file,
+                member=parsed.member,
+                column=name,
             )
 
 
-def _explain(files: Sequence[Path], context: Context, message: str) -> InputError:
+def _explain(files: Sequence[Path], reading: Reading, message: str) -> InputError:
     kind = message.partition(":")[0] if "Error:" in message.partition("\n")[0] else _NOT_DUCKDBS
     if "Out of Memory" not in kind:
         for file in files:
             try:
-                for part in _read(file, context):
-                    values = ", ".join(column.sql for column in part.columns.values())
-                    context.connection.execute(f"select max(hash({values})) from {part.source}")
+                for parsed in _read(file, reading):
+                    values = ", ".join(column.sql for column in parsed.columns.values())
+                    reading.connection.execute(f"select max(hash({values})) from {parsed.source}")
                     if kind == _NOT_DUCKDBS:
-                        _refuse_nul(part, context)
+                        _refuse_nul(parsed, reading)
             except InputError as error:
                 return error
             except duckdb.Error:
                 return InputError(
-                    f"{file}: cannot be read to its end ({kind}). It may be damaged: "
-                    "copy or export it again."
+                    f"cannot be read to its end ({kind}). It may be damaged: "
+                    "copy or export it again.",
+                    file,
                 )
     more = f" and {len(files) - 1} more" if files[1:] else ""
     return InputError(
-        f"{files[0]}{more}: loading failed ({kind}), though no fault was found in the data. "
-        "Check that there is enough memory and disk space, and that no file is being written."
+        f"loading failed ({kind}), though no fault was found in the data. "
+        "Check that there is enough memory and disk space, and that no file is being written.",
+        None if more else files[0],
+        label=f"{files[0]}{more}",
     )

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sayan.errors import InputError
-from sayan.inputs.files.names import printable
 
 _Stamp = tuple[int, int, int, int] | None
 
@@ -14,12 +13,12 @@ class Watch:
     """Files that must stay as they were when they were added."""
 
     def __init__(self, files: Iterable[Path] = ()) -> None:
-        self._files: dict[Path, tuple[_Stamp, str]] = {}
+        self._files: dict[Path, tuple[_Stamp, str | None]] = {}
         self.add(files)
 
     def add(self, files: Iterable[Path], shown_as: str | None = None) -> None:
         for file in files:
-            self._files.setdefault(file, (_stamp(file), shown_as or printable(file)))
+            self._files.setdefault(file, (_stamp(file), shown_as))
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -35,8 +34,9 @@ class Watch:
         for file, (stamp, name) in self._files.items():
             if _stamp(file) != stamp:
                 raise InputError(
-                    f"{name}: changed while it was being read. Wait until it is complete, and "
-                    "run again."
+                    "changed while it was being read. Wait until it is complete, and run again.",
+                    file,
+                    label=name,
                 ) from None
 
 

@@ -17,16 +17,16 @@ from python_calamine import (
 from sayan.contract import INPUT_TABLES, Table
 from sayan.errors import InputError
 from sayan.inputs.files.names import contract_spelling
-from sayan.inputs.files.part import Context, Part
+from sayan.inputs.files.parsed import ParsedFile, Reading
 from sayan.inputs.files.text.decoding import path_for_copy
 from sayan.inputs.files.text.layout import find_layout
 from sayan.inputs.files.text.reader import read_cells
 from sayan.inputs.files.workbook_xml import SAVE_AS_CSV, check_workbook
 
 
-def read_workbook(file: Path, context: Context) -> Part:
+def read_workbook(file: Path, reading: Reading) -> ParsedFile:
     check_workbook(file)
-    copy = path_for_copy(file, context.scratch)
+    copy = path_for_copy(file, reading.scratch)
     try:
         with CalamineWorkbook.from_path(file) as book:
             sheets = [
@@ -36,11 +36,11 @@ def read_workbook(file: Path, context: Context) -> Part:
                 and sheet.visible == SheetVisibleEnum.Visible
             ]
     except CalamineError:
-        raise InputError(f"{file}: is not a whole .xlsx workbook. {SAVE_AS_CSV}") from None
-    sheet = _sheet_with_table(file, sheets, context.contract)
+        raise InputError(f"is not a whole .xlsx workbook. {SAVE_AS_CSV}", file) from None
+    sheet = _sheet_with_table(file, sheets, reading.contract)
     with copy.open("w", encoding="utf-8", newline="") as text:
         csv.writer(text).writerows(_rows(file, sheet))
-    return read_cells(file, copy, find_layout(file, copy, context.contract, ","), context)
+    return read_cells(file, copy, find_layout(file, copy, reading.contract, ","), reading)
 
 
 def _sheet_with_table(
@@ -52,14 +52,15 @@ def _sheet_with_table(
         others = INPUT_TABLES.keys() - {contract.name}
         sheets = [sheet for sheet in sheets if contract_spelling(sheet.name) not in others]
     if not sheets:
-        raise InputError(f"{file}: is empty. A table without rows still needs its header row.")
+        raise InputError("is empty. A table without rows still needs its header row.", file)
     widest = max(sheet.width for sheet in sheets)
     wide = [sheet for sheet in sheets if 2 * sheet.width > widest]
     if len(wide) > 1:
         raise InputError(
-            f"{file}: the sheets {' and '.join(repr(sheet.name) for sheet in wide)} could each "
+            f"the sheets {' and '.join(repr(sheet.name) for sheet in wide)} could each "
             "hold the table. Hide or delete the others, or save each sheet that belongs to the "
-            "table as a file of its own, in one folder."
+            "table as a file of its own, in one folder.",
+            file,
         )
     return wide[0]
 
@@ -75,8 +76,10 @@ def _rows(file: Path, sheet: CalamineSheet) -> Iterator[list[str]]:
         for position, cell in enumerate(row, 1):
             if isinstance(cell, CellError):
                 raise InputError(
-                    f"{file}, row {number}, column {position}: holds the error {cell.value}. "
-                    "Correct the cell, or empty it."
+                    f"holds the error {cell.value}. Correct the cell, or empty it.",
+                    file,
+                    row=number,
+                    column=position,
                 )
         yield list(map(_text, row))
 

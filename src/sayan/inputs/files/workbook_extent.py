@@ -72,13 +72,14 @@ def check_extents(file: Path, sheets: Iterable[bytes]) -> None:
     if cells <= limits.SPARSENESS_APPLIES_FROM_CELLS:
         return
     largest = max(extents, key=lambda extent: extent.cells)
-    reach = f"{file}: a sheet reaches to cell {largest.corner}"
+    reach = f"a sheet reaches to cell {largest.corner}"
     if cells > limits.MAX_WORKBOOK_CELLS:
         raise InputError(
-            f"{reach}, beyond the limit of {limits.MAX_WORKBOOK_CELLS:,} cells. {_ADVICE}"
+            f"{reach}, beyond the limit of {limits.MAX_WORKBOOK_CELLS:,} cells. {_ADVICE}", file
         )
     if cells > limits.MAX_CELLS_PER_VALUE * sum(extent.values for extent in extents):
         raise InputError(
             f"{reach}, but fewer than one cell in {limits.MAX_CELLS_PER_VALUE} has a value. "
-            f"{_ADVICE}"
+            f"{_ADVICE}",
+            file,
         )

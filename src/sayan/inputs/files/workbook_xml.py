@@ -26,15 +26,16 @@ def check_workbook(file: Path) -> None:
     with open_zip(file, SAVE_AS_CSV) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > limits.MAX_WORKBOOK_BYTES:
             raise InputError(
-                f"{file}: unpacks to more than {limits.MAX_WORKBOOK_BYTES:,} bytes, the limit "
-                f"for a workbook. {SAVE_AS_CSV}"
+                f"unpacks to more than {limits.MAX_WORKBOOK_BYTES:,} bytes, the limit "
+                f"for a workbook. {SAVE_AS_CSV}",
+                file,
             )
         if "xl/styles.xml" in archive.namelist():
             _refuse_padding(file, archive, "xl/styles.xml")
         try:
             check_extents(file, _sheets(archive))
         except (ExpatError, ValueError):
-            raise InputError(f"{file}: is not a whole .xlsx workbook. {SAVE_AS_CSV}") from None
+            raise InputError(f"is not a whole .xlsx workbook. {SAVE_AS_CSV}", file) from None
         for xml in _sheets(archive):
             _refuse_uncalculated(file, xml)
 
@@ -52,14 +53,17 @@ def _refuse_padding(file: Path, archive: ZipFile, name: str) -> None:
         padding, number = _PADDING.search(declared), re.search(rb'numFmtId="\d+"', declared)
         if padding and number and number[0] in in_use:
             raise InputError(
-                f"{file}: has cells in the number format {padding[1].decode()}, whose leading "
-                f"zeros are shown but not stored. {SAVE_AS_CSV} That keeps them."
+                f"has cells in the number format {padding[1].decode()}, whose leading "
+                f"zeros are shown but not stored. {SAVE_AS_CSV} That keeps them.",
+                file,
             )
 
 
 def _refuse_uncalculated(file: Path, xml: bytes) -> None:
     if b"<f" in xml and (formula := _NOT_CALCULATED.search(xml)):
         raise InputError(
-            f"{file}, cell {formula[1].decode()}: has a formula that was never calculated. "
-            "Open the workbook in a spreadsheet, and save it again."
+            "has a formula that was never calculated. "
+            "Open the workbook in a spreadsheet, and save it again.",
+            file,
+            label=f"{file}, cell {formula[1].decode()}",
         )

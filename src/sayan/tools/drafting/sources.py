@@ -84,7 +84,7 @@ def settle_types(source: Source, wanted: Mapping[str, str], scratch: Path) -> di
             relation = read_typed(source.name, source.files, source.types | types, scratch)
             break
         except InputError as error:
-            at_fault = [h for h in types if f", column {contract_spelling(h)}: " in str(error)]
+            at_fault = [h for h in types if contract_spelling(h) == error.column]
             if not at_fault:
                 raise
             del types[at_fault[0]]

@@ -10,8 +10,8 @@ from duckdb import DuckDBPyConnection
 
 from sayan.errors import InputError
 from sayan.inputs.files.limits import MAX_ROW_BYTES
-from sayan.inputs.files.part import Scan
-from sayan.inputs.files.text.layout import Layout, parse_rows, row_too_long, unclosed_quote
+from sayan.inputs.files.parsed import Scan
+from sayan.inputs.files.text.layout import ROW_TOO_LONG, UNCLOSED_QUOTE, Layout, parse_rows
 from sayan.sql.quoting import literal, literals
 
 NULL_WORDS = ("", "NULL", "\\N")
@@ -71,16 +71,16 @@ class Cells:
     def parse_error(self, message: str) -> InputError:
         """The engine's complaint in our words: its own quote the row."""
         line = re.search(r"CSV Error on Line: (\d+)", message)
-        where = f"{self.file}, row {line[1]}" if line else str(self.file)
+        problem = UNCLOSED_QUOTE
         if "Maximum line size" in message:
-            return row_too_long(where)
-        if widths := re.search(r"Expected Number of Columns: (\d+) Found: (\d+)", message):
+            problem = ROW_TOO_LONG
+        elif widths := re.search(r"Expected Number of Columns: (\d+) Found: (\d+)", message):
             amount = "more" if int(widths[2]) > int(widths[1]) else "fewer"
-            return InputError(
-                f"{where}: has {amount} fields than the {widths[1]} expected. Put quotes around "
+            problem = (
+                f"has {amount} fields than the {widths[1]} expected. Put quotes around "
                 "values that hold the delimiter or a line break, and remove totals and footers."
             )
-        return unclosed_quote(where)
+        return InputError(problem, self.file, row=int(line[1]) if line else None)
 
 
 def is_null_word(field: str) -> str:

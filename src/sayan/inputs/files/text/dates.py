@@ -14,6 +14,9 @@ _ADVICE = "Write the whole column like 2024-03-07."
 _BIRTH = re.compile(r"bi?rth|(?<![a-z])dob|dob(?![a-z])", re.IGNORECASE)
 _NEVER_IN_FUTURE = re.compile(rf"{_BIRTH.pattern}|death", re.IGNORECASE)
 _OLDEST_AGE = 110
+# A spreadsheet's day numbers for 2100-12-31 and 9999-12-31.
+_SERIAL_2100, _SERIAL_OPEN_END = 73_415, 2_958_465
+_SECONDS_IN_DAY = 86_400
 _FIRST, _SECOND = (
     rf"try_cast(regexp_extract({VALUE}, '^(\d+)\D(\d+)', {group}) as integer)" for group in (1, 2)
 )
@@ -153,9 +156,9 @@ def _moment(column: Values, shapes: Shapes, value: str, day_first: bool, run_dat
 
 def _from_serial(value: str) -> str:
     days = f"try_cast(replace({value}, ',', '.') as double)"
-    # Up to 2100, and 9999-12-31 for an open end. 1900 to 2100 are more likely years than days.
-    plausible = f"{days} between 100 and 73415 and {days} not between 1900 and 2100"
+    # 1900 to 2100 are more likely years than days.
+    plausible = f"{days} between 100 and {_SERIAL_2100} and {days} not between 1900 and 2100"
     return (
-        f"case when {plausible} or {days} = 2958465 "
-        f"then timestamp '1899-12-30' + to_seconds(round({days} * 86400)) end"
+        f"case when {plausible} or {days} = {_SERIAL_OPEN_END} "
+        f"then timestamp '1899-12-30' + to_seconds(round({days} * {_SECONDS_IN_DAY})) end"
     )

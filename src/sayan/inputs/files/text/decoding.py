@@ -1,38 +1,37 @@
 """From a file's bytes to plain UTF-8, the only encoding that the engine reads unaided."""
 
 import codecs
-import gzip
 import io
 import tempfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from sayan import gzipped
 from sayan.errors import InputError
 from sayan.inputs.files import limits
 from sayan.inputs.files.names import refuse_undecodable_name
 
 _CHUNK_BYTES = 1 << 20
-_GZIP = b"\x1f\x8b"
 _NOT_TEXT = (b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0", b"%PDF-")
 _DETECTED = ["cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _ADVICE = "Save it as UTF-8 or, if it is a source in sayan.yml, set the source's encoding."
 
 
-def as_utf8(file: Path, scratch: Path, encoding: str | None = None) -> Path:
+def as_utf8(file: Path, scratch: Path, encoding: str | None = None, *, kind: str = "CSV") -> Path:
     """The file itself if it is plain UTF-8, or else a copy that is.
 
-    Valid UTF-8 overrules `encoding`, so that a sender's move to UTF-8 garbles nothing.
+    Valid UTF-8 overrules `encoding`, so that a sender's move to UTF-8 garbles nothing. `kind` is
+    what to tell the user to save it as, if it is not text.
     """
     refuse_undecodable_name(file)
-    with file.open("rb") as stream:
-        packed = stream.read(2) == _GZIP
+    packed = gzipped.is_gzip(file)
     data = _unpack(file, scratch) if packed else file
     with data.open("rb") as stream:
         if stream.read(8).startswith(_NOT_TEXT):
             raise InputError(
-                f"{file}: is a workbook, archive or other binary file, not text. "
-                "Give it its own suffix, such as .xlsx or .zip, or save it as CSV."
+                f"is a workbook, archive or other binary file, not text. "
+                f"Give it its own suffix, such as .xlsx or .zip, or save it as {kind}.",
+                file,
             )
     if _is_utf8(data):
         return data
@@ -55,16 +54,17 @@ def _unpack(file: Path, scratch: Path) -> Path:
     limit = limits.unpacked_limit(file.stat().st_size)
     copy = path_for_copy(file, scratch)
     try:
-        with gzip.open(file) as packed, copy.open("wb") as unpacked:
+        with gzipped.open_unpacked(file) as packed, copy.open("wb") as unpacked:
             for chunk in _chunks(packed):
                 unpacked.write(chunk)
                 if unpacked.tell() > limit:
                     raise InputError(
-                        f"{file}: unpacks to more than {limit:,} bytes, the limit for a packed "
-                        "file of its size. If that is expected, unpack it first."
+                        f"unpacks to more than {limit:,} bytes, the limit for a packed "
+                        "file of its size. If that is expected, unpack it first.",
+                        file,
                     )
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise InputError(f"{file}: is damaged or cut short. Copy or pack it again.") from error
+    except gzipped.DAMAGED as error:
+        raise InputError("is damaged or cut short. Copy or pack it again.", file) from error
     return copy
 
 
@@ -101,8 +101,11 @@ def _refuse_partly_utf8(file: Path, data: Path) -> None:
                 first_line.setdefault("\ufffd" not in line, number)
             if len(first_line) == 2:
                 raise InputError(
-                    f"{file}, line {first_line[False]}: is not UTF-8, though line "
-                    f"{first_line[True]} is. Save the whole file in one encoding."
+                    f"is not UTF-8, though line {first_line[True]} is. "
+                    "Save the whole file in one encoding.",
+                    file,
+                    row=first_line[False],
+                    unit="line",
                 )
 
 
@@ -123,5 +126,5 @@ def _transcode(file: Path, data: Path, named: str | None, scratch: Path) -> Path
 def _not_text(file: Path, named: str | None) -> InputError:
     encodings = named or "UTF-8, UTF-16 or Windows-1252"
     return InputError(
-        f"{file}: holds NUL bytes, or other bytes that are not text in {encodings}. {_ADVICE}"
+        f"holds NUL bytes, or other bytes that are not text in {encodings}. {_ADVICE}", file
     )

@@ -21,6 +21,16 @@ from sayan.inputs.files.text.headerless import is_record
 _DELIMITERS = ",\t|;"
 _SAMPLE_ROWS = 2 * MAX_ROWS_ABOVE_HEADER
 _DELIMITER_LINE = re.compile(r'"?sep=([,\t|;^~:])"?[,\t|; ]*[\r\n]', re.IGNORECASE)
+_MAX_NAME_LENGTH = 200
+_SAMPLE_LINES = 20 * _SAMPLE_ROWS  # A quoted value may span lines.
+ROW_TOO_LONG = (
+    f"is longer than the limit of {MAX_ROW_BYTES:,} bytes. "
+    "Look for a quote that is not closed, or for missing line breaks."
+)
+UNCLOSED_QUOTE = (
+    "a quote is not closed, or text follows the closing quote. "
+    'Put the whole value in quotes, and double ("") any quote inside it.'
+)
 STRAY_QUOTES = (
     "a quote opens a value that takes in the records below it, up to the next quote. Remove both "
     'quotes, or put each value that holds one in quotes and double ("") the quote inside.'
@@ -55,11 +65,11 @@ def find_layout(
 ) -> Layout:
     with data.open(encoding="utf-8-sig", newline="") as stream:
         text = stream.read(MAX_ROW_BYTES + 1)
-    lines = list(islice(io.StringIO(text, newline=""), 20 * _SAMPLE_ROWS))
+    lines = list(islice(io.StringIO(text, newline=""), _SAMPLE_LINES))
     if len(text) > MAX_ROW_BYTES and sum(map(len, lines)) == len(text):
         lines.pop()  # It is cut short.
         if not lines:
-            raise row_too_long(f"{file}, row 1")
+            raise InputError(ROW_TOO_LONG, file, row=1)
 
     declared = _DELIMITER_LINE.match(text)
     samples = {
@@ -69,44 +79,33 @@ def find_layout(
     if declared:
         samples[declared[1]][0] = []
     if not any(_filled(row) for rows in samples.values() for row in rows):
-        raise InputError(f"{file}: is empty. A table without rows still needs its header row.")
+        raise InputError("is empty. A table without rows still needs its header row.", file)
     delimiter, index = _by_names(file, samples, contract) if contract else _by_shape(file, samples)
 
     rows = samples[delimiter]
     _refuse_records_above(file, rows[:index], rows[index])
     preamble = _text_of_rows(lines, delimiter, index + 1)
     if _ends_inside_quotes(preamble, delimiter, index + 1):
-        raise unclosed_quote(f"{file}, row {index + 1}")
+        raise InputError(UNCLOSED_QUOTE, file, row=index + 1)
     records = [row for row in rows[index + 1 :] if _filled(row)]
-    _refuse_records_in_header(f"{file}, row {index + 1}", rows[index], delimiter)
+    if _has_records_in_header(rows[index], delimiter):
+        raise InputError(STRAY_QUOTES, file, row=index + 1)
     if is_record(rows[index], records):
         raise InputError(
-            f"{file}, row {index + 1}: looks like a record, so the file seems to have no header "
-            "row. Add one, with a name for every column."
+            "looks like a record, so the file seems to have no header "
+            "row. Add one, with a name for every column.",
+            file,
+            row=index + 1,
         )
     header = _fit_header(rows[index], records)
     after_delimiters = preamble.rstrip("\r\n").splitlines()[-1].split(delimiter)[1:]
     return Layout(
-        delimiter,
-        header,
+        delimiter=delimiter,
+        header=header,
         header_row=index + 1,
         preamble=preamble,
         first_column_is_filled=any(row[0].strip() for row in records),
         spaced={cell[:1] for cell in after_delimiters if cell} == {" "},
-    )
-
-
-def row_too_long(where: str) -> InputError:
-    return InputError(
-        f"{where}: is longer than the limit of {MAX_ROW_BYTES:,} bytes. "
-        "Look for a quote that is not closed, or for missing line breaks."
-    )
-
-
-def unclosed_quote(where: str) -> InputError:
-    return InputError(
-        f"{where}: a quote is not closed, or text follows the closing quote. "
-        'Put the whole value in quotes, and double ("") any quote inside it.'
     )
 
 
@@ -135,25 +134,32 @@ def _refuse_records_above(file: Path, above: list[Row], header: Row) -> None:
     for number, row in enumerate(above, 1):
         if len(row) == len(header) and _filled(row) >= more_than_a_title and _has_values(row):
             raise InputError(
-                f"{file}, row {number}: looks like a record, but is above the header in row "
-                f"{len(above) + 1}. Move the header to the top, or remove the row."
+                f"looks like a record, but is above the header in row "
+                f"{len(above) + 1}. Move the header to the top, or remove the row.",
+                file,
+                row=number,
             )
 
 
-def _refuse_records_in_header(where: str, header: Row, delimiter: str) -> None:
+def _has_records_in_header(header: Row, delimiter: str) -> bool:
     """A name may wrap, but its last line does not have the fields of a record."""
     for position, name in enumerate(header):
         lines = re.split(r"[\r\n]", name)
         ends = lines[0].count(delimiter), lines[-1].count(delimiter)
         if lines[1:] and any(ends) and ends == (len(header) - 1 - position, position):
-            raise InputError(f"{where}: {STRAY_QUOTES}")
+            return True
+    return False
 
 
 def _by_names(file: Path, samples: dict[str, list[Row]], contract: Table) -> tuple[str, int]:
     """The header is the first row with the most contract names."""
     scores = {
         (delimiter, index): (
-            sum(contract_spelling(cell) in contract.types for cell in set(row) if len(cell) < 200),
+            sum(
+                contract_spelling(cell) in contract.types
+                for cell in set(row)
+                if len(cell) < _MAX_NAME_LENGTH
+            ),
             -index,
         )
         for delimiter, rows in samples.items()
@@ -162,9 +168,10 @@ def _by_names(file: Path, samples: dict[str, list[Row]], contract: Table) -> tup
     best = max(scores, key=scores.__getitem__)
     if not scores[best][0]:
         raise InputError(
-            f"{file}: no header row with columns of {contract.name}, such as "
+            f"no header row with columns of {contract.name}, such as "
             f"{contract.columns[0].name}, is in the first {MAX_ROWS_ABOVE_HEADER + 1} rows. Add "
-            "one, separate columns by commas, tabs, bars or semicolons, and close every quote."
+            "one, separate columns by commas, tabs, bars or semicolons, and close every quote.",
+            file,
         )
     return best
 
@@ -183,8 +190,9 @@ def _by_shape(file: Path, samples: dict[str, list[Row]]) -> tuple[str, int]:
                 return delimiter, index
             break
     raise InputError(
-        f"{file}: the header row cannot be told from titles and data. "
-        "Make it the first row, with a name for every column."
+        "the header row cannot be told from titles and data. "
+        "Make it the first row, with a name for every column.",
+        file,
     )
 
 

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from sayan.errors import InputError
 from sayan.inputs.files.limits import MAX_ROW_BYTES
-from sayan.inputs.files.text.layout import Layout, row_too_long
+from sayan.inputs.files.text.layout import ROW_TOO_LONG, Layout
 from sayan.sql.quoting import literal
 
 _LINE_BREAK = literal(r"[\r\n]")
@@ -14,7 +15,7 @@ def refuse_long_line(file: Path, data: Path) -> None:
     with data.open("rb") as stream:
         while len(chunk := stream.read(MAX_ROW_BYTES)) == MAX_ROW_BYTES:
             if b"\n" not in chunk and b"\r" not in chunk:
-                raise row_too_long(f"{file}, line {_first_long_line(data)}")
+                raise InputError(ROW_TOO_LONG, file, row=_first_long_line(data), unit="line")
 
 
 def _first_long_line(data: Path) -> int:

@@ -67,8 +67,10 @@ def _refuse_too_large(column: Values, mark: str) -> None:
         row, _ = column.first_row(too_large)
         room = "2,147,483,647" if is_integer else f"{MAX_WHOLE_DIGITS} digits before the point"
         raise InputError(
-            f"{column.cells.file}, row {row}, column {column.name}: the number does not fit the "
-            f"column, which holds up to {room}. Correct the value."
+            f"the number does not fit the column, which holds up to {room}. Correct the value.",
+            column.cells.file,
+            row=row,
+            column=column.name,
         )
 
 

@@ -9,7 +9,7 @@ import duckdb
 from sayan.contract.table import Type
 from sayan.errors import InputError
 from sayan.inputs.files.names import column_names
-from sayan.inputs.files.part import Context, Part, Selected
+from sayan.inputs.files.parsed import ParsedFile, Reading, Selected
 from sayan.inputs.files.text.cells import Cells, is_null_word
 from sayan.inputs.files.text.checks import row_checks
 from sayan.inputs.files.text.dates import date_casts, is_plain_date
@@ -25,22 +25,22 @@ _TIMES = (Type.DATE, Type.TIMESTAMP)
 _NO_BREAK_SPACE = "\u00a0"
 
 
-def read_text(file: Path, context: Context) -> Part:
-    data = as_utf8(file, context.scratch, context.encoding)
-    layout = find_layout(file, data, context.contract)
+def read_text(file: Path, reading: Reading) -> ParsedFile:
+    data = as_utf8(file, reading.scratch, reading.encoding)
+    layout = find_layout(file, data, reading.contract)
     refuse_long_line(file, data)
-    return read_cells(file, data, replace(layout, may_have_stray_quotes=True), context)
+    return read_cells(file, data, replace(layout, may_have_stray_quotes=True), reading)
 
 
-def read_cells(file: Path, data: Path, layout: Layout, context: Context) -> Part:
+def read_cells(file: Path, data: Path, layout: Layout, reading: Reading) -> ParsedFile:
     """`data` is `file`, or a copy of it, as delimited UTF-8."""
-    cells = Cells(file, data, layout, context.connection)
-    names = _names(cells, context)
-    known = context.contract.types if context.contract else {}
+    cells = Cells(file, data, layout, reading.connection)
+    names = _names(cells, reading)
+    known = reading.contract.types if reading.contract else {}
     types = {f: known[n] for f, n in names.items() if known.get(n, Type.STRING) is not Type.STRING}
     texts = [field for field, name in names.items() if known.get(name) is Type.STRING]
 
-    cells, irregular = _survey_or_tidy(cells, names, types, texts, context.scratch)
+    cells, irregular = _survey_or_tidy(cells, names, types, texts, reading.scratch)
     casts = {
         field: f"cast({field} as {kind.sql})" if kind in _TIMES else plain_number(field, kind)
         for field, kind in types.items()
@@ -52,7 +52,7 @@ def read_cells(file: Path, data: Path, layout: Layout, context: Context) -> Part
             cells, {field: (names[field], types[field]) for field in irregular}
         )
         dates, reads_date = date_casts(
-            [column for column in columns if column.type in _TIMES], context.run_date
+            [column for column in columns if column.type in _TIMES], reading.run_date
         )
         casts |= dates | number_casts([column for column in columns if column.type not in _TIMES])
     if cells.layout.spaced:
@@ -61,7 +61,7 @@ def read_cells(file: Path, data: Path, layout: Layout, context: Context) -> Part
         name: Selected(casts.get(field, field), types.get(field, Type.STRING).sql.upper())
         for field, name in names.items()
     }
-    return Part(
+    return ParsedFile(
         file, cells.data, cells.scan, selected, where=f"not {cells.is_blank}", reads_date=reads_date
     )
 
@@ -77,12 +77,12 @@ def _without_gap(field: str) -> str:
     return f"case when not {is_null_word(text)} then {text} end"
 
 
-def _names(cells: Cells, context: Context) -> dict[str, str]:
+def _names(cells: Cells, reading: Reading) -> dict[str, str]:
     """Column names by field. Unnamed columns, which must be empty, are left out."""
     header = cells.layout.header
     written = [name or f"unnamed_{position}" for position, name in enumerate(header, 1)]
     names = dict(
-        zip(cells.fields, column_names(cells.file, written, context.contract), strict=True)
+        zip(cells.fields, column_names(cells.file, written, reading.contract), strict=True)
     )
     # pandas and R write their row numbers as a first column without a name.
     first = cells.fields[0]
@@ -139,8 +139,7 @@ def _survey(
     for check, failed in zip(checks, found, strict=False):
         if failed:
             row, column = cells.first(check.condition, check.column)
-            where = f"{cells.file}, row {row}" + (f", column {column}" if column else "")
-            raise InputError(f"{where}: {check.problem}")
+            raise InputError(check.problem, cells.file, row=row, column=column)
     irregular = [
         field for field, odd in zip([*types, *texts], found[len(checks) :], strict=True) if odd
     ]

@@ -51,7 +51,7 @@ class Values:
     def refuse(self, condition: str, problem: str) -> NoReturn:
         row, value = self.first_row(condition)
         raise InputError(
-            f"{self.cells.file}, row {row}, column {self.name}: {self._show(value)} {problem}"
+            f"{self._show(value)} {problem}", self.cells.file, row=row, column=self.name
         )
 
     def refuse_any(self, condition: str, problem: str) -> None:

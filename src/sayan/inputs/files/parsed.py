@@ -16,7 +16,9 @@ FILE_NUMBER = "_sayan_file_number"
 
 
 @dataclass(frozen=True)
-class Context:
+class Reading:
+    """What the reader of every format is given, besides the file."""
+
     contract: Table | None
     scratch: Path
     connection: DuckDBPyConnection
@@ -28,6 +30,8 @@ class Context:
 
 @dataclass(frozen=True)
 class Selected:
+    """How one column is taken from a scan."""
+
     sql: str
     type: str
     """As DuckDB's `describe` spells it."""
@@ -46,7 +50,9 @@ class Scan:
 
 
 @dataclass(frozen=True)
-class Part:
+class ParsedFile:
+    """How to query one checked file, or one member of an archive."""
+
     file: Path
     data: Path
     """What the engine reads: the file, or a copy under the same name."""
@@ -55,6 +61,12 @@ class Part:
     where: str = "true"
     reads_date: bool = field(default=False, kw_only=True)
     """Whether the run date settled a century, so that another date could give other values."""
+    member: str | None = field(default=None, kw_only=True)
+
+    @property
+    def path(self) -> Path:
+        """As if an archive were a folder."""
+        return self.file / self.member if self.member else self.file
 
     @property
     def source(self) -> str:
