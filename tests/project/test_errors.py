@@ -21,7 +21,7 @@ def refusal(folder, files):
         ("select * from 'data/people.csv'", "a source in sayan.yml"),
         ("select * from core.patient", "that is a cycle"),
         ("select * from patient", "cycle"),
-        ("select * from sayan.transform.core.patient", "Leave the database's name out"),
+        ("select * from sayan.core.patient", "Leave the database's name out"),
         ("select nme from raw.people", '"nme" not found'),
         ("select absent(id) from raw.people", "absent does not exist"),
         ("select id,\nfrom raw.people where (", "line 2"),
