@@ -38,6 +38,12 @@ def test_spans_split_when_a_status_changes_and_may_stay_open(tmp_path):
     ]
 
 
+def test_a_month_column_beside_whole_spans_is_not_read(tmp_path):
+    deliver(tmp_path, "250212", person("A"))
+    got = extract(tmp_path, SPANS.replace("\n", ",member_month\n") + "A,2025-01-01,2025-03-31,3\n")
+    assert got.rows("eligibility", SPAN) == [("A", "2025-01-01", "2025-03-31")]
+
+
 def test_presence_in_cclf8_stands_in_for_a_roster_only_when_asked(tmp_path):
     deliver(tmp_path, "250212", person("A"))
     deliver(tmp_path, "250312", person("A"))

@@ -45,6 +45,10 @@ def read_roster(file: Path, workspace: Workspace, keys: Sequence[str]) -> str:
         raise InputError(
             f"a roster needs the columns {needed_columns(keys)}. Add or rename columns.", file
         )
+    if has_spans:
+        undated = f"select 1 from ({relation.query}) where {START} is null limit 1"
+        # Months stand in only for missing spans. Beside whole ones, the column may be a count.
+        month_column = month_column if workspace.db.execute(undated).fetchall() else None
     month = "cast(null as date)"
     if month_column:
         month = _year_first(month_column)
