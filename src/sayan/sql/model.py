@@ -3,7 +3,10 @@
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
+
+from sayan.sql.run_date import parameters_of
 
 MARTS = "marts"
 PUBLISHED_SCHEMAS = (
@@ -30,6 +33,15 @@ _RELATION = re.compile(
 )
 
 
+class Scope(Enum):
+    """Whose rows a published table holds."""
+
+    SOURCE = auto()
+    """Each row has a `data_source`, and comes from that source's input alone."""
+    SHARED = auto()
+    """A look-up for all sources, whose entry for a code is the same whoever uses the code."""
+
+
 @dataclass(frozen=True)
 class UserQuery:
     """A user's SELECT in DuckDB's dialect, which names relations by their real names."""
@@ -49,6 +61,7 @@ class Model:
     """A table if true, else a view."""
     may_be_view: bool = False
     """For a table that a columnar engine can derive about as fast as it could read it."""
+    scope: Scope = Scope.SOURCE
     replaces: str | None = None
     """If set, the table is there already, and keeps the rows that do not meet this condition."""
     written_in: str | None = None
@@ -60,9 +73,18 @@ class Model:
     def reads(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(filter(None, _RELATION.findall(self.query))))
 
+    @cached_property
+    def parameters(self) -> frozenset[str]:
+        """How it reads the run date, if it does. See `sayan.sql.run_date`."""
+        return parameters_of(self.query)
+
 
 def view(name: str, grain: str, query: str) -> Model:
     return Model(name, grain, query, stored=False)
+
+
+def shared(name: str, grain: str, query: str) -> Model:
+    return Model(name, grain, query, scope=Scope.SHARED)
 
 
 def is_temporary(name: str) -> bool:

@@ -1,33 +1,23 @@
-"""All that the queries of a run depend on, besides the input rows."""
+"""All that the queries of a run depend on, besides the input rows and the run date."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 from decimal import Decimal
 
 from sayan.contract import Domain
 from sayan.contract.extensions import Extension
-from sayan.sql.quoting import identifier, literal
+from sayan.sql.quoting import identifier
 from sayan.terminology.code_set import Terminology
 
 
 @dataclass(frozen=True)
 class Context:
-    timestamp: datetime
-    """Fills `tuva_last_run`. Its date is the run date."""
     domains: frozenset[Domain]
     terminology: Terminology
     extensions: Mapping[str, tuple[Extension, ...]]
     thresholds: Mapping[str, Decimal]
     attribution_as_of: date | None = None
-
-    @property
-    def run_date(self) -> str:
-        return literal(self.timestamp.date())
-
-    @property
-    def last_run(self) -> str:
-        return literal(self.timestamp)
 
     def carried(self, table: str, alias: str) -> dict[str, str]:
         """A table's extension columns, as quoted names with the SQL that reads them."""

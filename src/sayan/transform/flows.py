@@ -7,6 +7,7 @@ from sayan.contract.measures import MONTH_KEY
 from sayan.sql.expressions import listed, month_of, same, same_or_null
 from sayan.sql.model import ROW
 from sayan.sql.quoting import literal
+from sayan.sql.run_date import Cutoff
 from sayan.transform.claims.lines import LEFT_OUT_OF_CORE
 from sayan.transform.context import Context
 from sayan.transform.normalize.rows import promoted
@@ -17,9 +18,9 @@ _PERSON = ("person_id", "data_source")
 def entries(context: Context) -> Iterator[str]:
     for table in context.extensions:
         if table == "medical_claim":
-            yield from _medical(context)
+            yield from _medical()
         elif table == "pharmacy_claim":
-            yield from _pharmacy(context)
+            yield from _pharmacy()
         else:
             paid = "line.paid_amount" if "paid_amount" in INPUT_TABLES[table].types else "0"
             yield _entries(table, "promoted", f"{promoted(table)} as line", paid=paid)
@@ -28,10 +29,10 @@ def entries(context: Context) -> Iterator[str]:
             elif table == "provider_attribution":
                 yield from _attribution()
             else:
-                yield _entries(table, "core", _own_rows(context, table), paid=paid)
+                yield _entries(table, "core", _own_rows(table), paid=paid)
 
 
-def _own_rows(context: Context, table: str) -> str:
+def _own_rows(table: str) -> str:
     """The rows of a Core table that come from its own input table, and not from claims."""
     rows = f"core.{table} as line"
     if table == "encounter":
@@ -118,7 +119,7 @@ def _first_of(reasons: dict[str, str]) -> str:
     return f"case {cases} end"
 
 
-def _medical(context: Context) -> Iterator[str]:
+def _medical() -> Iterator[str]:
     table = "medical_claim"
     yield _entries(table, "promoted", f"{promoted(table)} as line")
     yield _entries(table, "core", "core.medical_claim as line")
@@ -129,18 +130,18 @@ def _medical(context: Context) -> Iterator[str]:
     placed = "core.medical_claim as line where line.encounter_id is not null"
     yield _entries(table, "encounter", placed, paid="0")
     day = "coalesce(claim_start_date, claim_end_date, claim_line_start_date, admission_date)"
-    yield from _cost(context, table, "work.claim_line", "medical", day)
+    yield from _cost(table, "work.claim_line", "medical", day)
 
 
-def _pharmacy(context: Context) -> Iterator[str]:
+def _pharmacy() -> Iterator[str]:
     table = "pharmacy_claim"
     yield _entries(table, "promoted", f"{promoted(table)} as line")
     yield _entries(table, "core", "core.pharmacy_claim as line")
     day = "coalesce(dispensing_date, paid_date)"
-    yield from _cost(context, table, promoted(table), "pharmacy", day)
+    yield from _cost(table, promoted(table), "pharmacy", day)
 
 
-def _cost(context: Context, table: str, lines: str, kind: str, day: str) -> Iterator[str]:
+def _cost(table: str, lines: str, kind: str, day: str) -> Iterator[str]:
     enrolled = (
         f"{lines} as line join work.{kind}_enrollment as enrollment"
         f" on enrollment.{ROW} = line.{ROW}"
@@ -153,7 +154,7 @@ def _cost(context: Context, table: str, lines: str, kind: str, day: str) -> Iter
         "person_id, member_id, payer, plan or data_source is null": """line.person_id is null
             or line.member_id is null or line.payer is null or line.plan is null
             or line.data_source is null""",
-        "the line is dated after the run date": f"{day} > {context.run_date}",
+        "the line is dated after the run date": f"{day} > {Cutoff(table)}",
         "the person is not in eligibility": "known.person_id is null",
         "the person was enrolled that month under another plan, payer or member id": (
             "other.person_id is not null"

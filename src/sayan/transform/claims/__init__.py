@@ -14,5 +14,5 @@ def models(context: Context) -> Iterator[Model]:
         yield from lines.models(context)
         yield from categories.models(context)
         yield from encounters.models()
-        yield from enrollment.models(context)
+        yield from enrollment.models()
         yield from attribution.models(context)

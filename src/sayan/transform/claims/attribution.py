@@ -8,6 +8,7 @@ from sayan.errors import TerminologyError
 from sayan.sql.expressions import as_text, listed, month_of, same, strip, union_all
 from sayan.sql.model import ROW, Model, view
 from sayan.sql.quoting import inline_table, literal
+from sayan.sql.run_date import LAST_RUN, RUN_DATE
 from sayan.transform.context import Context
 
 NEEDED_SETS = (
@@ -73,9 +74,9 @@ def models(context: Context) -> Iterator[Model]:
     )
     yield _counting_lines()
     yield _periods(context)
-    yield _ranking(context)
-    yield _assigned(context, "yearly", "performance_year", placeholder_months=12)
-    yield _assigned(context, "current", "as_of_date", placeholder_months=24)
+    yield _ranking()
+    yield _assigned("yearly", "performance_year", placeholder_months=12)
+    yield _assigned("current", "as_of_date", placeholder_months=24)
 
 
 def _buckets() -> Model:
@@ -135,7 +136,7 @@ def _periods(context: Context) -> Model:
     as_of = (
         literal(context.attribution_as_of)
         if context.attribution_as_of
-        else f"least(coalesce(max(claim_end_date), {context.run_date}), {context.run_date})"
+        else f"least(coalesce(max(claim_end_date), {RUN_DATE}), {RUN_DATE})"
     )
     year = "month_number // 12"
     as_of_month = month_of("sources.as_of_date")
@@ -172,7 +173,7 @@ def _window_start(months: str | int) -> str:
     return f"cast({as_text(f'{first} // 12')} || '-' || {month} || '-01' as date)"
 
 
-def _ranking(context: Context) -> Model:
+def _ranking() -> Model:
     first_step = " ".join(
         f"when line.month_number > period.last_month - {step.months} and {step.lines} then {number}"
         for number, step in enumerate(_STEPS, 1)
@@ -212,14 +213,14 @@ def _ranking(context: Context) -> Model:
                 partition by {listed(_PERIOD, "period")}
                 order by totals.step, totals.amount desc, totals.visits desc, totals.npi
             ) as integer) as ranking,
-            period.attribution_key, {context.last_run} as tuva_last_run
+            period.attribution_key, {LAST_RUN} as tuva_last_run
         from totals
         join work.attribution_period as period on {same("period", "totals", _PERIOD)}
         join ({steps}) as steps on steps.step = totals.step""",
     )
 
 
-def _assigned(context: Context, scope: str, period: str, *, placeholder_months: int) -> Model:
+def _assigned(scope: str, period: str, *, placeholder_months: int) -> Model:
     def chosen(column: str, placeholder: str, name: str = "") -> str:
         return (
             f"case when best.ranking = 1 then best.{column} else {placeholder} end"
@@ -238,7 +239,7 @@ def _assigned(context: Context, scope: str, period: str, *, placeholder_months: 
             {chosen("step_description", "'No assignable history'")},
             {chosen("allowed_amount", "cast(0 as decimal(28,6))")}, {chosen("visits", "0")},
             {chosen("lookback_start_date", _window_start(placeholder_months))},
-            period.lookback_end_date, period.attribution_key, {context.last_run} as tuva_last_run
+            period.lookback_end_date, period.attribution_key, {LAST_RUN} as tuva_last_run
         from work.attribution_period as period
         left join (select * from claims_preprocessing.provider_ranking where ranking = 1) as best
             on {same("best", "period", (*_MEMBER, "scope", period))}

@@ -7,7 +7,7 @@ from sayan.contract.measures import MONTH_KEY
 from sayan.sql.expressions import listed, month_of, same, same_or_null, year_month
 from sayan.sql.model import ROW, Model, view
 from sayan.sql.quoting import literal
-from sayan.transform.context import Context
+from sayan.sql.run_date import LAST_RUN, RUN_MONTH, Cutoff
 from sayan.transform.normalize.eligibility import SPAN_END
 from sayan.transform.normalize.rows import promoted
 
@@ -21,20 +21,21 @@ LINE_DATES = {
 }
 """The date by which a line is enrolled, and the date by which it is costed."""
 
+_COVERAGE_KEY = ("data_source", "coverage_key")
 _COVERAGES = f"select distinct coverage_key, {listed(COVERAGE)} from intermediate.covered_span"
 _FIRST_MONTH, _LAST_MONTH = date(1900, 1, 1), date(2100, 12, 31)
 _NULL_IN_ID = "_dbt_utils_surrogate_key_null_"
 
 
-def models(context: Context) -> Iterator[Model]:
-    yield _spans(context)
+def models() -> Iterator[Model]:
+    yield _spans()
     yield Model("work.coverage", "a person's membership of a plan", _COVERAGES)
     yield Model("work.member_month", "a month of one coverage", _member_months())
     yield view(
         "claims_preprocessing.member_month",
         "a person, member, month, payer, plan and source",
         f"""
-        select member_month_id, {listed(MONTH_KEY[:-1])}, {context.last_run} as tuva_last_run,
+        select member_month_id, {listed(MONTH_KEY[:-1])}, {LAST_RUN} as tuva_last_run,
             data_source
         from ({_member_months()}) as months""",
     )
@@ -50,18 +51,23 @@ def models(context: Context) -> Iterator[Model]:
     )
 
 
-def _spans(context: Context) -> Model:
+def _spans() -> Model:
+    """`coverage_key` numbers a source's coverages, in the same way in every run."""
     first = f"greatest(enrollment_start_date, {literal(_FIRST_MONTH)})"
-    latest = literal(min(context.timestamp.date(), _LAST_MONTH))
-    last = f"least(coalesce({SPAN_END}, {latest}), {latest})"
+    begun_by = f"least({Cutoff('eligibility', 'enrollment_start_date')}, {literal(_LAST_MONTH)})"
+    latest = f"least({RUN_MONTH}, {month_of(literal(_LAST_MONTH))})"
     return Model(
         "intermediate.covered_span",
         "an enrollment span that has begun by the run date",
         f"""
-        select min({ROW}) over (partition by {listed(COVERAGE)}) as coverage_key,
-            {listed(COVERAGE)}, {month_of(first)} as first_month, {month_of(last)} as last_month
+        select cast(dense_rank() over (
+                partition by data_source order by {listed(COVERAGE[:-1])}
+            ) as bigint) as coverage_key,
+            {listed(COVERAGE)}, {month_of(first)} as first_month,
+            least(coalesce({month_of(SPAN_END)}, {latest}), {latest}) as last_month
         from {promoted("eligibility")} as span
-        where enrollment_start_date is not null and {first} <= {last}""",
+        where enrollment_start_date is not null and {first} <= {begun_by}
+            and {first} <= coalesce({SPAN_END}, {first})""",
     )
 
 
@@ -97,9 +103,9 @@ def _enrollment(name: str, lines: str, enrolled_on: str, costed_on: str) -> Mode
         from {lines} as line
         left join work.coverage as coverage on {same("coverage", "line", COVERAGE)}
         left join work.member_month as enrolled
-            on enrolled.coverage_key = coverage.coverage_key
+            on {same("enrolled", "coverage", _COVERAGE_KEY)}
                 and enrolled.month_number = {month_of(enrolled_on)}
         left join work.member_month as costed
-            on costed.coverage_key = coverage.coverage_key
+            on {same("costed", "coverage", _COVERAGE_KEY)}
                 and costed.month_number = {month_of(costed_on)}""",
     )

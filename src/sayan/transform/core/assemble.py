@@ -7,6 +7,7 @@ from sayan.contract import CORE_TABLES, INPUT_TABLES, Domain
 from sayan.sql.expressions import union_all
 from sayan.sql.model import Model
 from sayan.sql.quoting import identifier
+from sayan.sql.run_date import LAST_RUN
 from sayan.transform.context import Context
 
 
@@ -45,7 +46,7 @@ def core_table(
 
 def _select(context: Context, table: str, domain: Domain, rows: Rows) -> str:
     values = {name: f"main.{name}" for name in rows.copied}
-    values |= {"tuva_last_run": context.last_run, **rows.values}
+    values |= {"tuva_last_run": LAST_RUN, **rows.values}
     types = CORE_TABLES[table].types
     columns = [f"cast({values.get(name, 'null')} as {types[name].sql}) as {name}" for name in types]
 

@@ -15,6 +15,7 @@ from sayan.contract.measures import (
 from sayan.sql.expressions import all_of, flag, listed, month_of, same
 from sayan.sql.model import ROW, Model
 from sayan.sql.quoting import literals
+from sayan.sql.run_date import LAST_RUN
 from sayan.transform.claims import attribution
 from sayan.transform.claims.categories.rules import CATEGORIES
 from sayan.transform.claims.encounters.types import ENCOUNTER_TYPES
@@ -75,7 +76,7 @@ def _attributed_months(context: Context) -> Model:
                 on {same("yearly", "main", ("person_id", "data_source"))}
                     and yearly.performance_year
                         = case when {whole_key} then main.month_number // 12 end"""
-    columns = select_list(values | {"tuva_last_run": context.last_run})
+    columns = select_list(values | {"tuva_last_run": LAST_RUN})
     return Model(
         "intermediate.attributed_month", "a member month", f"select {columns} from {source}"
     )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from sayan.contract import Domain
 from sayan.sql.expressions import as_text, flag, listed, same, year_of
 from sayan.sql.model import Model
+from sayan.sql.run_date import RUN_DATE
 from sayan.transform.context import Context
 from sayan.transform.core.assemble import Rows, all_columns, core_table
 
@@ -17,8 +18,8 @@ def models(context: Context) -> Iterator[Model]:
     yield from core_table(
         context,
         "patient",
-        claims=_with_age(context, _from_eligibility()),
-        clinical=_with_age(context, _from_clinical(context)),
+        claims=_with_age(_from_eligibility()),
+        clinical=_with_age(_from_clinical(context)),
     )
     yield from core_table(
         context,
@@ -54,12 +55,13 @@ def _from_clinical(context: Context) -> Rows:
     return Rows(source, all_columns("patient"))
 
 
-def _with_age(context: Context, rows: Rows) -> Rows:
-    today = context.timestamp.date()
-    birthday = "extract(month from main.birth_date) * 100 + extract(day from main.birth_date)"
-    age = f"""case when main.birth_date <= {context.run_date}
-        then {today.year} - {year_of("main.birth_date")}
-            - {flag(f"{birthday} > {today.month * 100 + today.day}")}
+def _with_age(rows: Rows) -> Rows:
+    def day_of_year(day: str) -> str:
+        return f"extract(month from {day}) * 100 + extract(day from {day})"
+
+    birthday_is_ahead = f"{day_of_year('main.birth_date')} > {day_of_year(RUN_DATE)}"
+    age = f"""case when main.birth_date <= {RUN_DATE}
+        then {year_of(RUN_DATE)} - {year_of("main.birth_date")} - {flag(birthday_is_ahead)}
     end"""
     decade = f"({age}) // 10 * 10"
     age_group = f"""case when {age} >= 90 then '90+'

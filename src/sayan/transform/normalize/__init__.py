@@ -25,7 +25,7 @@ def models(context: Context) -> Iterator[Model]:
         yield from clinical.models(context)
     if Domain.CLAIMS in context.domains:
         yield provider_attribution.model(context)
-        yield providers.claim_npis(context)
+        yield from providers.claim_npis(context)
         yield from eligibility.models(context)
         yield from claim_headers.models(context)
         yield from medical_claim.models(context)

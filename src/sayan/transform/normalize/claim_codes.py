@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from sayan.sql.expressions import any_of, pad, union_all
-from sayan.sql.model import Model
+from sayan.sql.model import Model, shared
 from sayan.sql.quoting import literal
+from sayan.sql.run_date import UNDATED
 from sayan.terminology.catalog import CODE_SETS
 from sayan.terminology.states import unverified
 from sayan.transform.context import Context
@@ -78,7 +79,7 @@ def labels() -> Model:
             f"select '{name}' as code_set, {code} as code,"
             f" {code.removesuffix('code')}description as description from terminology.{name}"
         )
-    return Model("intermediate.code_label", "a code of a small code set", union_all(selects))
+    return shared("intermediate.code_label", "a code of a small code set", union_all(selects))
 
 
 def join_label(alias: str, code_set: str, code: str) -> str:
@@ -88,7 +89,7 @@ def join_label(alias: str, code_set: str, code: str) -> str:
     )
 
 
-def lookup_date(context: Context, line: str) -> str:
+def lookup_date(line: str) -> str:
     """The date on which a medical line's codes are judged against a set's horizon."""
     dates = ("discharge_date", "claim_line_start_date", "claim_start_date", "claim_end_date")
-    return f"coalesce({real_dates(line, dates)}, {context.run_date})"
+    return f"coalesce({real_dates(line, dates)}, {UNDATED})"

@@ -29,7 +29,7 @@ def _ballots(context: Context) -> Model:
         "a claim's institutional lines that agree on every header code",
         f"""
         select {said}, count(*) as lines, min(claim_line_number) as first_line,
-            max({lookup_date(context, "line")}) as lookup_date
+            max({lookup_date("line")}) as lookup_date
         from {LINES} as line
         where claim_type = 'institutional'
         group by {said}""",

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from sayan.contract import CORE_TABLES, INPUT_TABLES
 from sayan.sql.expressions import hashed, length_of_stay, text_part, union_all
-from sayan.sql.model import Model, view
+from sayan.sql.model import Model, shared, view
+from sayan.sql.run_date import LAST_RUN, UNDATED
 from sayan.transform.context import Context
 from sayan.transform.normalize import code_systems as systems
 from sayan.transform.normalize.claim_codes import DISCHARGE_DISPOSITION, DRG, join_label
@@ -52,7 +53,7 @@ def models(context: Context) -> Iterator[Model]:
         f"select '{name}' as code_set, entry.* from ({query}) as entry(code, description)"
         for name, query in _LABELS.items()
     )
-    yield Model("intermediate.clinical_label", "a code of a small clinical code set", labels)
+    yield shared("intermediate.clinical_label", "a code of a small clinical code set", labels)
     for table, rules in _rules(context).items():
         yield from _normalized(context, table, rules)
 
@@ -131,7 +132,7 @@ def _rules(context: Context) -> dict[str, _Rules]:
 
 def _encounter(context: Context, diagnoses: Sequence[CodeSystem]) -> _Rules:
     """Unlike on claims, a code that its set lacks is kept."""
-    day = f"coalesce(main.encounter_end_date, main.encounter_start_date, {context.run_date})"
+    day = f"coalesce(main.encounter_end_date, main.encounter_start_date, {UNDATED})"
     values = {
         "encounter_group": "encounter_type_label.description",
         "length_of_stay": length_of_stay("main.encounter_start_date", "main.encounter_end_date"),
@@ -158,20 +159,18 @@ def _encounter(context: Context, diagnoses: Sequence[CodeSystem]) -> _Rules:
 
 
 def _normalized(context: Context, table: str, rules: _Rules) -> Iterator[Model]:
-    values = {**copied(table, "main"), **rules.values, "tuva_last_run": context.last_run}
+    values = {**copied(table, "main"), **rules.values, "tuva_last_run": LAST_RUN}
     joins = list(rules.joins)
     for coded in rules.coded:
         alias, name = f"{coded.code_column}s", f"intermediate.{table}_{coded.code_column}"
         system, source_code = f"lower(main.{coded.system_column})", f"main.{coded.code_column}"
         used = (
-            f"select {system} as code_system, {source_code} as source_code"
+            f"select main.data_source, {system} as code_system, {source_code} as source_code"
             f" from {promoted(table)} as main"
         )
-        yield code_map(context, name, coded.accepted, used)
+        yield from code_map(context, name, coded.accepted, used)
         joins.append(join_code(name, alias, system, source_code))
-        code = normalized_code(
-            alias, f"coalesce(cast(main.{coded.date} as date), {context.run_date})"
-        )
+        code = normalized_code(alias, f"coalesce(cast(main.{coded.date} as date), {UNDATED})")
         parts = {
             "code": code,
             "type": f"case when {code} is not null then {alias}.code_system end",

@@ -1,10 +1,10 @@
 """Codes that name their own system, such as diagnoses and procedures, and their look-up."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from sayan.sql.expressions import clean, union_all
-from sayan.sql.model import Model
+from sayan.sql.model import Model, shared
 from sayan.terminology.states import is_kept, state_columns
 from sayan.transform.context import Context
 
@@ -32,8 +32,21 @@ PROCEDURE_SYSTEMS = (
 )
 
 
-def code_map(context: Context, name: str, systems: Iterable[CodeSystem], used: str) -> Model:
-    """Look up each distinct (`code_system`, `source_code`) of the query `used`."""
+def codes_in_use(look_up: str, columns: str, used: str) -> Model:
+    """Kept by source, so that a look-up can be made anew without reading unchanged input."""
+    return Model(
+        f"sayan_store.used__{look_up.partition('.')[2]}",
+        "a source and a code that it uses",
+        f"select distinct data_source, {columns} from ({used}) as codes",
+    )
+
+
+def code_map(
+    context: Context, name: str, systems: Iterable[CodeSystem], used: str
+) -> Iterator[Model]:
+    """Look up each code of the query `used`: `data_source`, `code_system` and `source_code`."""
+    in_use = codes_in_use(name, "code_system, source_code", used)
+    yield in_use
     selects = []
     for system in systems:
         found = context.terminology[system.code_set]
@@ -45,11 +58,11 @@ def code_map(context: Context, name: str, systems: Iterable[CodeSystem], used: s
             from used
             left join terminology.{system.code_set} as entry on {listed_code} = {key}
             where used.code_system = '{system.name}'""")
-    return Model(
+    yield shared(
         name,
         "a code in use, with its system",
         f"""
-        with used as (select distinct code_system, source_code from ({used}) as codes)
+        with used as (select distinct code_system, source_code from {in_use.name})
         {union_all(selects)}""",
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sayan.sql.expressions import as_text, listed
 from sayan.sql.model import ROW, Model, view
+from sayan.sql.run_date import LAST_RUN
 from sayan.terminology.states import is_kept
 from sayan.transform.context import Context
 from sayan.transform.normalize.claim_codes import join_label
@@ -19,19 +20,20 @@ RECORDED_DATE_ORDER = ("admission_date", "claim_start_date", "discharge_date", "
 def models(context: Context) -> Iterator[Model]:
     systems = (ICD_10_CM, ICD_9_CM)
     used = f"""
-        select systems.code_system, codes.source_code
-        from (select distinct supplied_code as source_code from {ENTRIES}) as codes
+        select codes.data_source, systems.code_system, codes.source_code
+        from (select distinct data_source, supplied_code as source_code from {ENTRIES}) as codes
         cross join (values ('{ICD_10_CM.name}'), ('{ICD_9_CM.name}')) as systems(code_system)"""
     yield Model(ENTRIES, "a diagnosis in one position of a line", _entries())
-    yield code_map(context, CODES, systems, used)
+    yield from code_map(context, CODES, systems, used)
     yield _diagnoses(context)
 
 
 def _entries() -> str:
     """Blank codes go here: a later filter would make DuckDB hash the larger side of the join."""
     return f"""
-        select {ROW}, code_position as condition_rank, code as supplied_code, present_on_admit_code
-        from ({diagnosis_slots(promoted("medical_claim"), ROW)}) as slots
+        select {ROW}, data_source, code_position as condition_rank, code as supplied_code,
+            present_on_admit_code
+        from ({diagnosis_slots(promoted("medical_claim"), f"{ROW}, data_source")}) as slots
         where trim(code, ' .') <> ''"""
 
 
@@ -84,7 +86,7 @@ def _diagnoses(context: Context) -> Model:
             'diagnosis_code_' || {as_text("condition_rank")} as diagnosis_column,
             code_system, source_code, normalized_code, known.description as normalized_description,
             present_on_admit_code, poa.description as present_on_admit_description,
-            {context.last_run} as tuva_last_run, data_source
+            {LAST_RUN} as tuva_last_run, data_source
         from ({diagnoses_of(f"({lines})", f"({_entries()})")}) as diagnosis
         {join_description("known", "diagnosis.code_system", "diagnosis.normalized_code")}
         {join_label("poa", "'present_on_admission'", "diagnosis.present_on_admit_code")}""",

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from sayan.sql.expressions import as_text, hyphenated, strip, union_all
-from sayan.sql.model import Model, view
+from sayan.sql.model import Model, shared, view
+from sayan.sql.run_date import LAST_RUN
 from sayan.transform.context import Context
 from sayan.transform.normalize.rows import copied, moved_last, promoted, select_list
 
@@ -22,7 +23,7 @@ def _state_spellings() -> Model:
         " from terminology.ansi_fips_state"
         for form in ("abbreviation", "code", "name")
     )
-    return Model(
+    return shared(
         "intermediate.state_spelling",
         "a way to write a state",
         f"""
@@ -44,7 +45,7 @@ def _eligibility(context: Context) -> Model:
         "normalized_state_name": "states.ansi_fips_state_name",
         "fips_state_abbreviation": "states.ansi_fips_state_abbreviation",
         **context.carried("eligibility", "span"),
-        "tuva_last_run": context.last_run,
+        "tuva_last_run": LAST_RUN,
     }
     trailing = ("file_date", "file_name", "ingest_datetime", "tuva_last_run", "data_source")
     return view(

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from sayan.sql.expressions import as_text, clean, hyphenated, listed, same
 from sayan.sql.model import ROW, Model, view
+from sayan.sql.run_date import LAST_RUN
 from sayan.terminology.states import is_kept
 from sayan.transform.context import Context
 from sayan.transform.normalize.claim_codes import (
@@ -49,7 +50,7 @@ def normalized_lines(context: Context, columns: Iterable[str]) -> str:
 
 
 def _values(context: Context) -> dict[str, str]:
-    day = lookup_date(context, "line")
+    day = lookup_date("line")
     values = copied("medical_claim", "line") | _dates() | _code_positions()
     added: dict[str, Mapping[str, str]] = {}
 
@@ -78,7 +79,7 @@ def _values(context: Context) -> dict[str, str]:
     return {
         "medical_claim_id": line_id,
         **moved_last(inserted(values, added), trailing),
-        "tuva_last_run": context.last_run,
+        "tuva_last_run": LAST_RUN,
         **context.carried("medical_claim", "line"),
         ROW: f"line.{ROW}",
         LOOKUP_DATE: day,

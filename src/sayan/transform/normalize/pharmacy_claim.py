@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from sayan.sql.expressions import as_text, hyphenated
-from sayan.sql.model import ROW, Model, view
+from sayan.sql.model import ROW, Model, shared, view
+from sayan.sql.run_date import LAST_RUN
 from sayan.transform.context import Context
+from sayan.transform.normalize.code_systems import codes_in_use
 from sayan.transform.normalize.rows import copied, inserted, promoted, select_list
 
 LINES = promoted("pharmacy_claim")
@@ -12,13 +14,16 @@ _ROLES = ("prescribing", "dispensing")
 
 
 def models(context: Context) -> Iterator[Model]:
-    yield Model(
-        "intermediate.claim_ndc",
+    look_up = "intermediate.claim_ndc"
+    in_use = codes_in_use(look_up, "ndc_code", f"select data_source, ndc_code from {LINES}")
+    yield in_use
+    yield shared(
+        look_up,
         "a listed NDC that is on a pharmacy claim",
         f"""
         select ndc11, min(drug_name) as drug_name
         from terminology.coderx_packages
-        where ndc11 in (select ndc_code from {LINES})
+        where ndc11 in (select ndc_code from {in_use.name})
         group by ndc11
         having min(drug_name) = max(drug_name)""",
     )
@@ -37,7 +42,7 @@ def _lines(context: Context, further_columns: str = "") -> str:
             "line.claim_id", as_text("line.claim_line_number"), "line.data_source"
         ),
         **inserted(renamed, names | {"ndc_code": {"ndc_description": "drug.drug_name"}}),
-        "tuva_last_run": context.last_run,
+        "tuva_last_run": LAST_RUN,
         **context.carried("pharmacy_claim", "line"),
     }
     providers = "\n".join(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sayan.sql.expressions import clean, listed, same, strip, union_all
 from sayan.sql.model import ROW, Model, view
+from sayan.sql.run_date import LAST_RUN
 from sayan.transform.context import Context
 from sayan.transform.normalize.code_systems import (
     PROCEDURE_SYSTEMS,
@@ -15,6 +16,7 @@ from sayan.transform.normalize.medical_claim import LOOKUP_DATE, normalized_line
 from sayan.transform.normalize.rows import CLAIM, MODIFIERS, procedure_slots, promoted
 
 CODES = "intermediate.claim_procedure_code"
+_HEADER_ENTRIES = "sayan_store.line_header_procedure"
 LINES = promoted("medical_claim")
 MODIFIER_COLUMNS = tuple(f"modifier_{n}" for n in MODIFIERS)
 _DATE_ORDER = (
@@ -32,12 +34,12 @@ _COLUMNS = (
 def models(context: Context) -> Iterator[Model]:
     yield _header_entries()
     used = f"""
-        select 'hcpcs' as code_system, hcpcs_code as source_code from {LINES}
+        select data_source, 'hcpcs' as code_system, hcpcs_code as source_code from {LINES}
         union all
-        select lower(line.procedure_code_type), entry.code
-        from intermediate.line_header_procedure as entry
+        select line.data_source, lower(line.procedure_code_type), entry.code
+        from {_HEADER_ENTRIES} as entry
         join {LINES} as line on line.{ROW} = entry.{ROW}"""
-    yield code_map(context, CODES, PROCEDURE_SYSTEMS, used)
+    yield from code_map(context, CODES, PROCEDURE_SYSTEMS, used)
     yield view(
         "normalized_layer.normalized__medical_claim_procedures",
         "a line's HCPCS code, or a header procedure and a rendering provider",
@@ -66,7 +68,7 @@ def header_procedures(context: Context) -> str:
         entry.code_position as procedure_sequence_id, entry.procedure_date,
         {", ".join(f"cast(null as varchar) as {name}" for name in MODIFIER_COLUMNS)},
         cast(null as timestamp) as ingest_datetime"""
-    entries = f"join intermediate.line_header_procedure as entry on entry.{ROW} = line.{ROW}"
+    entries = f"join {_HEADER_ENTRIES} as entry on entry.{ROW} = line.{ROW}"
     system = "lower(line.procedure_code_type)"
     return _procedures(context, ["procedure_code_type"], values, system, "entry.code", entries)
 
@@ -83,7 +85,7 @@ def _procedures(
             line.rendering_npi as practitioner_id, {system} as code_system, {code} as source_code,
             cast(null as varchar) as source_description,
             {normalized_code("known", f"line.{LOOKUP_DATE}")} as normalized_code,
-            known.description as normalized_description, {context.last_run} as tuva_last_run
+            known.description as normalized_description, {LAST_RUN} as tuva_last_run
         from ({lines}) as line
         {join}
         {join_code(CODES, "known", system, code)}"""
@@ -98,7 +100,7 @@ def _header_entries() -> Model:
         return f"coalesce(max(case when of_claim then {value} end), max({value}))"
 
     return view(
-        "intermediate.line_header_procedure",
+        _HEADER_ENTRIES,
         "a claim line and a position in which its normalized procedure code is not null",
         f"""
         select {ROW}, code_position, {settled("code")} as code,

@@ -3,6 +3,7 @@
 from sayan.contract import INPUT_TABLES, Domain
 from sayan.sql.expressions import listed
 from sayan.sql.model import Model, view
+from sayan.sql.run_date import LAST_RUN
 from sayan.transform.context import Context
 from sayan.transform.normalize.rows import promoted
 
@@ -11,7 +12,7 @@ NORMALIZED = "intermediate.normalized__provider_attribution"
 
 def model(context: Context) -> Model:
     table = INPUT_TABLES["provider_attribution"]
-    last_run = f"{context.last_run} as tuva_last_run"
+    last_run = f"{LAST_RUN} as tuva_last_run"
     if Domain.PROVIDER_ATTRIBUTION in context.domains:
         query = f"select {listed(table.types)}, {last_run} from {promoted(table.name)}"
     else:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from sayan.sql.expressions import listed, same
-from sayan.sql.model import ROW, Model, view
+from sayan.sql.model import ROW, Model, shared, view
 from sayan.sql.quoting import inline_table
+from sayan.sql.run_date import LAST_RUN
 from sayan.transform.claims.categories import attributes
 from sayan.transform.claims.categories.rules import CATEGORIES, FALLBACK, OFFICE_PLACES, Category
 from sayan.transform.context import Context
@@ -20,7 +21,7 @@ def models(context: Context) -> Iterator[Model]:
     yield _categories()
     yield _rules_met()
     yield _winners()
-    yield from _grouper(context)
+    yield from _grouper()
 
 
 def _categories() -> Model:
@@ -28,7 +29,7 @@ def _categories() -> Model:
         ("category", "category_bit", *LEVELS),
         ((category.priority, category.bit, *category.labels) for category in CATEGORIES),
     )
-    return Model(
+    return shared(
         "intermediate.service_category",
         "a service category",
         f"""
@@ -104,7 +105,7 @@ def _winners() -> Model:
     )
 
 
-def _grouper(context: Context) -> Iterator[Model]:
+def _grouper() -> Iterator[Model]:
     kept = (*_LINE, "claim_type", "ccs_category", "modality")
     yield Model(
         "intermediate.line_candidate",
@@ -120,7 +121,7 @@ def _grouper(context: Context) -> Iterator[Model]:
                 partition by {listed(_LINE, "line")}
                 order by categories.priority, categories.category
             ) as integer) as duplicate_row_number,
-            {context.last_run} as tuva_last_run
+            {LAST_RUN} as tuva_last_run
         from intermediate.line_candidate as line
         join intermediate.service_category as categories
             on (line.candidates & categories.category_bit) <> 0

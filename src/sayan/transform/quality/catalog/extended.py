@@ -15,6 +15,7 @@ from sayan.sql.expressions import (
 )
 from sayan.sql.model import ROW, Model
 from sayan.sql.quoting import literals
+from sayan.sql.run_date import RUN_MONTH
 from sayan.terminology.states import valid_npi
 from sayan.transform.context import Context
 from sayan.transform.normalize.providers import NPI_COLUMNS
@@ -66,8 +67,8 @@ def _life_events(table: str) -> tuple[Test, ...]:
 
 
 def _enrollment_after_death(context: Context, _: str) -> Logic:
-    end = f"coalesce(nullif(rec.enrollment_end_date, date '9999-12-31'), {context.run_date})"
-    months = f"{month_of(end)} - {month_of('person.death_date')}"
+    end = "nullif(rec.enrollment_end_date, date '9999-12-31')"
+    months = f"coalesce({month_of(end)}, {RUN_MONTH}) - {month_of('person.death_date')}"
     limit = context.thresholds["months_enrolled_after_death"]
     return _against_person("person.death_date is not null", f"{months} >= {limit}")
 
@@ -152,7 +153,7 @@ def _unlikely_for_sex(context: Context, _: str) -> Logic:
     def among(*ranges: str) -> str:
         return any_of(f"{category} between '{r[:3]}' and '{r[4:]}'" for r in ranges)
 
-    entries = code_entries(context, "diagnosis_code")
+    entries = code_entries("diagnosis_code")
     lines = Model(
         "work.sex_specific_line",
         "a line with a diagnosis that is usual for only one sex",

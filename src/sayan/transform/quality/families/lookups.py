@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from sayan.sql.expressions import any_of, flag, union_all
 from sayan.sql.model import ROW, Model
 from sayan.sql.quoting import literal, literals
+from sayan.sql.run_date import UNDATED
 from sayan.terminology.states import is_unverified, unverified_from
 from sayan.transform.context import Context
 from sayan.transform.normalize.claim_codes import lookup_date
@@ -41,18 +42,16 @@ _REMEDY = (
 )
 
 
-def _day(context: Context, table: str) -> str:
+def _day(table: str) -> str:
     """The date on which a record's codes are judged against a set's horizon."""
     if table == "medical_claim":
-        return lookup_date(context, "rec")
+        return lookup_date("rec")
     if table in _DATED_BY:
-        return f"coalesce({_DATED_BY[table]}, {context.run_date})"
-    return context.run_date
+        return f"coalesce({_DATED_BY[table]}, {UNDATED})"
+    return UNDATED
 
 
-def _sought(
-    context: Context, table: str, column: str, applies: str, listings: Mapping[Listing, str]
-) -> Logic:
+def _sought(table: str, column: str, applies: str, listings: Mapping[Listing, str]) -> Logic:
     """`listings` gives each with the condition under which the column is sought in it."""
     aliases = {listing: f"{column}_{listing.code_set}" for listing in listings}
     values = {
@@ -60,7 +59,7 @@ def _sought(
         for listing, when in listings.items()
     }
     missed = any_of(f"{alias}.missed is not null" for alias in aliases.values())
-    unverified = any_of(is_unverified(alias, _day(context, table)) for alias in aliases.values())
+    unverified = any_of(is_unverified(alias, _day(table)) for alias in aliases.values())
     return Logic(
         applies,
         f"{missed} and not coalesce({unverified}, false)",
@@ -84,7 +83,7 @@ def lookup(
     return Test(
         *(f"{column}_invalid", Kind.INVALID, severity, (column,)),
         f"{column} is not in the code set {found_in.code_set}{on_records(scope)}. {_REMEDY}",
-        lambda context, table: _sought(context, table, column, applies, {found_in: "true"}),
+        lambda _, table: _sought(table, column, applies, {found_in: "true"}),
         (found_in.code_set,),
     )
 
@@ -108,7 +107,7 @@ def typed_lookup(
     return Test(
         *(f"{column}_invalid", Kind.INVALID, 2, (type_column, column)),
         _typed_description(column, type_column, systems, scope),
-        lambda context, table: _sought(context, table, column, applies, listings),
+        lambda _, table: _sought(table, column, applies, listings),
         tuple(listing.code_set for listing in systems.values()),
     )
 
@@ -122,10 +121,10 @@ def _typed_description(
     )
 
 
-def code_entries(context: Context, stem: str) -> Model:
+def code_entries(stem: str) -> Model:
     """A medical line's 25 numbered codes as rows."""
     lines = checked("medical_claim")
-    carried = f"{ROW}, {stem}_type as code_type, {_day(context, 'medical_claim')} as lookup_date"
+    carried = f"{ROW}, {stem}_type as code_type, {_day('medical_claim')} as lookup_date"
     slots = (procedure_slots if stem == "procedure_code" else diagnosis_slots)(lines, carried)
     query = f"""
         select {ROW}, code_type, lookup_date, code_position, code
@@ -138,8 +137,8 @@ def typed_lookup_of_many(stem: str, first: int, systems: Mapping[str, Listing]) 
     columns = tuple(f"{stem}_{n}" for n in range(first, 26))
     name = f"{stem}_{first}_to_25"
 
-    def rule(context: Context, table: str) -> Logic:
-        entries = code_entries(context, stem)
+    def rule(_: Context, table: str) -> Logic:
+        entries = code_entries(stem)
         missed = union_all(
             f"""
             select entry.{ROW}, {flag(is_unverified("miss", "entry.lookup_date"))} as unverified
@@ -180,8 +179,8 @@ def typed_lookup_of_many(stem: str, first: int, systems: Mapping[str, Listing]) 
 def npi_of_individual() -> Test:
     """Follows `lookup("npi", "provider")`, whose join it reads."""
 
-    def rule(context: Context, table: str) -> Logic:
-        unverified = is_unverified("npi_provider", context.run_date)
+    def rule(_: Context, table: str) -> Logic:
+        unverified = is_unverified("npi_provider", UNDATED)
         return Logic(
             f"(directory.entity_type_code is not null or {unverified})",
             "directory.entity_type_code <> '1'",

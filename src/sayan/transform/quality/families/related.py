@@ -6,6 +6,7 @@ from datetime import date
 from sayan.sql.expressions import flag, listed, month_of, same
 from sayan.sql.model import ROW, Model
 from sayan.sql.quoting import literal
+from sayan.sql.run_date import Cutoff
 from sayan.transform.context import Context
 from sayan.transform.quality.checked import checked
 from sayan.transform.quality.declare import (
@@ -159,11 +160,11 @@ def _covered_runs() -> Model:
 def claim_within_coverage(*dates: str) -> Test:
     day = f"coalesce({listed(dates, 'rec')})" if dates[1:] else f"rec.{dates[0]}"
 
-    def rule(context: Context, table: str) -> Logic:
+    def rule(_: Context, table: str) -> Logic:
         runs = _covered_runs()
         return Logic(
             f"{present(*_COVERAGE)}"
-            f" and {day} between {literal(date(2000, 1, 1))} and {context.run_date}",
+            f" and {day} between {literal(date(2000, 1, 1))} and {Cutoff(table)}",
             "covered.person_id is null",
             joins=(
                 f"left join {runs.name} as covered on {same('covered', 'rec', _COVERAGE)}"

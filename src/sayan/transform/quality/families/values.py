@@ -6,6 +6,7 @@ from datetime import date
 from sayan.contract import INPUT_TABLES, Type
 from sayan.sql.expressions import matches, strip
 from sayan.sql.quoting import literal, literals
+from sayan.sql.run_date import YEAR_AHEAD, Cutoff
 from sayan.transform.context import Context
 from sayan.transform.quality.declare import (
     Condition,
@@ -60,16 +61,13 @@ def date_range(
     year_ahead: bool = False,
     may_be_open: bool = False,
 ) -> Test:
-    def rule(context: Context, table: str) -> Logic:
-        last = context.timestamp.date()
-        if year_ahead:
-            leap_day = (last.month, last.day) == (2, 29)
-            last = last.replace(year=min(last.year + 1, date.max.year), day=last.day - leap_day)
+    def rule(_: Context, table: str) -> Logic:
+        last = YEAR_AHEAD if year_ahead else Cutoff(table, column)
         day = f"rec.{column}"
         if INPUT_TABLES[table].types[column] is Type.TIMESTAMP:
             day = f"cast({day} as date)"
         applies = f"{day} <> date '9999-12-31'" if may_be_open else present(column)
-        return Logic(applies, f"{day} < {literal(date(since, 1, 1))} or {day} > {literal(last)}")
+        return Logic(applies, f"{day} < {literal(date(since, 1, 1))} or {day} > {last}")
 
     limit = "more than a year after the run date" if year_ahead else "after the run date"
     description = (

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sayan.sql.expressions import clean, flag, listed, month_of, same_or_null, union_all
 from sayan.sql.model import Model
 from sayan.sql.quoting import inline_table
-from sayan.transform.context import Context
+from sayan.sql.run_date import RUN_MONTH, Cutoff
 from sayan.transform.quality.catalog.claims import DIAGNOSIS_COLUMNS
 from sayan.transform.quality.catalog.summaries import (
     MEDICAL_CLAIMS,
@@ -19,37 +19,37 @@ from sayan.transform.quality.checked import checked
 FIRST_YEAR = 2000
 """Earlier dates are placeholders, and would each bring a century of empty months."""
 
-CLAIMS = "work.total_claims"
-PAYMENTS = "work.total_payments"
-MEMBER_CHANGES = "work.total_member_changes"
-USERS = "work.total_users"
-DIAGNOSES = "work.total_diagnoses"
-BIRTH_DATES = "work.total_birth_dates"
+CLAIMS = "sayan_store.total_claims"
+PAYMENTS = "sayan_store.total_payments"
+MEMBER_CHANGES = "sayan_store.total_member_changes"
+USERS = "sayan_store.total_users"
+DIAGNOSES = "sayan_store.total_diagnoses"
+BIRTH_DATES = "sayan_store.total_birth_dates"
 
 _CLAIM_SUMMARIES = {"medical_claim": MEDICAL_CLAIMS.name, "pharmacy_claim": PHARMACY_CLAIMS.name}
 _FIRST_DAY = f"date '{FIRST_YEAR}-01-01'"
 
 
-def summaries(context: Context) -> Iterator[Model]:
-    """Temporary tables of totals, small enough to read whole."""
-    yield Model(CLAIMS, "a source, a category and a service month", _claims(context))
-    yield Model(PAYMENTS, "a source, a table, a service month and a paid month", _payments(context))
-    yield Model(MEMBER_CHANGES, "a source and a month", _member_changes(context))
-    yield Model(USERS, "a source and a year", _users(context))
-    yield Model(DIAGNOSES, "a source and a service year", _diagnoses(context))
+def summaries() -> Iterator[Model]:
+    """Tables of totals, small enough to read whole."""
+    yield Model(CLAIMS, "a source, a category and a service month", _claims())
+    yield Model(PAYMENTS, "a source, a table, a service month and a paid month", _payments())
+    yield Model(MEMBER_CHANGES, "a source and a month", _member_changes())
+    yield Model(USERS, "a source and a year", _users())
+    yield Model(DIAGNOSES, "a source and a service year", _diagnoses())
     yield Model(BIRTH_DATES, "a source", _BIRTH_DATES)
 
 
-def _month(context: Context, day: str) -> str:
+def _month(table: str, day: str) -> str:
     """Null for a date that is implausibly early, or still to come."""
-    return f"case when {day} between {_FIRST_DAY} and {context.run_date} then {month_of(day)} end"
+    return f"case when {day} between {_FIRST_DAY} and {Cutoff(table)} then {month_of(day)} end"
 
 
-def _claims(context: Context) -> str:
+def _claims() -> str:
     return union_all(
         f"""
         select data_source, '{table}' as input_table_name, category,
-            {_month(context, "service_date")} as service_month, count(*) as claims,
+            {_month(table, "service_date")} as service_month, count(*) as claims,
             sum({flag("coalesce(paid_amount, 0) = 0")}) as unpaid, count(service_date) as dated,
             sum({flag("extract(day from service_date) = 1")}) as on_the_first
         from {summary} where category is not null group by 1, 3, 4"""
@@ -57,29 +57,30 @@ def _claims(context: Context) -> str:
     )
 
 
-def _payments(context: Context) -> str:
+def _payments() -> str:
     return union_all(
         f"""
         select data_source, '{table}' as input_table_name,
-            {_month(context, service_date)} as service_month,
-            {_month(context, "rec.paid_date")} as paid_month,
+            {_month(table, service_date)} as service_month,
+            {_month(table, "rec.paid_date")} as paid_month,
             count(*) as lines, coalesce(sum({PAID}), 0) as paid
         from {checked(table)} as rec group by 1, 3, 4"""
         for table, service_date in SERVICE_DATE.items()
     )
 
 
-def _coverage(context: Context) -> str:
+def _coverage() -> str:
     """Common table expressions that end in `coverage`: runs of a person's months, each once."""
-    end = f"coalesce(enrollment_end_date, {context.run_date})"
+    end = f"coalesce({month_of('enrollment_end_date')}, {RUN_MONTH})"
     return f"""
         spans as (
             select data_source, person_id,
                 {month_of(f"greatest(enrollment_start_date, {_FIRST_DAY})")} as first_month,
-                {month_of(f"least({end}, {context.run_date})")} as last_month
+                least({end}, {RUN_MONTH}) as last_month
             from {checked("eligibility")}
-            where person_id is not null and {end} >= {_FIRST_DAY}
-                and enrollment_start_date <= least({end}, {context.run_date})
+            where person_id is not null and {end} >= {month_of(_FIRST_DAY)}
+                and enrollment_start_date <= {Cutoff("eligibility", "enrollment_start_date")}
+                and enrollment_start_date <= coalesce(enrollment_end_date, enrollment_start_date)
         ),
         trimmed as (
             select data_source, person_id, last_month,
@@ -92,11 +93,11 @@ def _coverage(context: Context) -> str:
         coverage as (select * from trimmed where first_month <= last_month)"""
 
 
-def _member_changes(context: Context) -> str:
+def _member_changes() -> str:
     """Also marks the latest month in which a span starts or ends."""
-    start, end = (_month(context, f"enrollment_{edge}_date") for edge in ("start", "end"))
+    start, end = (_month("eligibility", f"enrollment_{edge}_date") for edge in ("start", "end"))
     return f"""
-        with {_coverage(context)}
+        with {_coverage()}
         select data_source, month_number, sum(step) as step, max(is_latest) as is_latest
         from (
             select data_source, first_month as month_number, 1 as step, 0 as is_latest from coverage
@@ -110,19 +111,17 @@ def _member_changes(context: Context) -> str:
         group by data_source, month_number"""
 
 
-def _users(context: Context) -> str:
+def _users() -> str:
     """Persons enrolled for the whole year, and those of them with a claim in each table."""
-    last_year = max(FIRST_YEAR, context.timestamp.year)
-    years = inline_table(("year_number",), ((year,) for year in range(FIRST_YEAR, last_year + 1)))
     used = union_all(
         f"""
-        select data_source, person_id, {_month(context, "service_date")} // 12, 0,
+        select data_source, person_id, {_month(table, "service_date")} // 12, 0,
             {int(table == "medical_claim")}, {int(table == "pharmacy_claim")}
         from {summary}"""
         for table, summary in _CLAIM_SUMMARIES.items()
     )
     return f"""
-        with {_coverage(context)},
+        with {_coverage()},
         person_years as (
             select data_source, year_number, max(medical) as medical, max(pharmacy) as pharmacy
             from (
@@ -130,8 +129,9 @@ def _users(context: Context) -> str:
                     least(last_month, year_number * 12 + 11)
                         - greatest(first_month, year_number * 12) + 1 as month_count,
                     0 as medical, 0 as pharmacy
-                from coverage join ({years}) as calendar
-                    on year_number between first_month // 12 and last_month // 12
+                from coverage
+                cross join unnest(generate_series(first_month // 12, last_month // 12))
+                    as calendar(year_number)
                 union all {used}
             ) as facts
             group by data_source, person_id, year_number
@@ -142,7 +142,7 @@ def _users(context: Context) -> str:
         from person_years group by data_source, year_number"""
 
 
-def _diagnoses(context: Context) -> str:
+def _diagnoses() -> str:
     """The sum, over acute inpatient claims, of each one's distinct codes."""
     columns = dict(enumerate(DIAGNOSIS_COLUMNS))
     places = inline_table(("place",), ((place,) for place in columns))
@@ -150,7 +150,7 @@ def _diagnoses(context: Context) -> str:
     return f"""
         with lists as (
             select distinct rec.data_source, rec.claim_id, {listed(columns.values(), "rec")},
-                {_month(context, "stay.service_date")} // 12 as year_number
+                {_month("medical_claim", "stay.service_date")} // 12 as year_number
             from {checked("medical_claim")} as rec
             join {MEDICAL_CLAIMS.name} as stay
                 on {same_or_null("rec", "stay", ("data_source", "claim_id"))}
