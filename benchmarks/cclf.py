@@ -18,7 +18,7 @@ from sayan.connectors import Workspace
 from sayan.connectors.cclf import CclfConnector
 from sayan.connectors.cclf.layout import LAYOUTS
 from sayan.engines import local
-from sayan.project.connecting import in_contract
+from sayan.run.feeds.connectors import in_contract
 from sayan.sql.quoting import literal
 
 MONTHS = 3
@@ -101,7 +101,7 @@ def load(folder: Path) -> None:
         workspace = Workspace(db, Path(name), folder, date(2025, 6, 15), "x_")
         extract = CclfConnector(path=".", roster="roster.csv").extract(workspace)
         for table, query in extract.tables.items():
-            typed = in_contract(table, query, list(local.describe(db, query)))
+            typed = in_contract(db, table, query)
             file = literal(Path(name, f"{table}.parquet"))
             [(rows,)] = db.execute(f"copy ({typed}) to {file} (format parquet)").fetchall()
             print(f"{table}: {rows:,} rows")

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from sayan.dbt import run_around
+from sayan.dbt.selectors import plain_reach
 from sayan.engines import SparkSession, Target
 from sayan.errors import TargetError, writing_in
 from sayan.inputs.frames import write_frames
@@ -18,10 +19,9 @@ from sayan.interrupts import all_or_nothing
 from sayan.project import Options, Project, open_project
 from sayan.project.options import require_type
 from sayan.project.recall import built_from
-from sayan.project.selectors import Stage, plain_stage
 from sayan.results import BuildResult, CheckResult
-from sayan.run import run_check
-from sayan.run.selecting import build_to
+from sayan.run import build_to, run_check
+from sayan.run.reach import Reach
 from sayan.steps import Progress
 from sayan.transform.quality.keys import decode_key_values
 
@@ -82,26 +82,26 @@ def check(
     """
     options = Options(target, terminology, as_of, vars, fill_missing, memory_limit, label=label)
 
-    def run(project: Project, stage: Stage) -> CheckResult:
-        return run_check(project, logical=stage >= Stage.LOGICAL, progress=progress)
+    def run(project: Project, reach: Reach) -> CheckResult:
+        return run_check(project, logical=reach >= Reach.LOGICAL, progress=progress)
 
     with all_or_nothing(), _opened(path, options, progress) as project:
-        return _run(project, select, run, progress, least=Stage.STRUCTURAL)
+        return _run(project, select, run, progress, least=Reach.STRUCTURAL)
 
 
 def _run(
     project: Project,
     select: str | Sequence[str],
-    run: Callable[[Project, Stage], _Result],
+    run: Callable[[Project, Reach], _Result],
     progress: Progress | None,
-    least: Stage = Stage.NONE,
+    least: Reach = Reach.NONE,
 ) -> _Result:
     selectors: list[Any] = [*select] if isinstance(select, list | tuple) else [select]
     for selector in selectors:
         require_type("select", selector, str, "text, or a list of texts")
     if project.dbt:
         return run_around(project, project.dbt, selectors, least, run, progress)
-    return run(project, plain_stage(project.folder, selectors) if selectors else Stage.CORE)
+    return run(project, plain_reach(project.folder, selectors) if selectors else Reach.CORE)
 
 
 @contextmanager

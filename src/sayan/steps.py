@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 from sayan.engines import Engine
 from sayan.errors import ModelError, QueryError
 from sayan.sql.model import Model, in_build_order, is_temporary, last_readers, view
+from sayan.sql.run_date import bind
 from sayan.terminology import Origin, Terminology
 
 Progress = Callable[[str, float], None]
@@ -23,9 +25,16 @@ class Timing:
 
 class Steps:
     def __init__(
-        self, engine: Engine, terminology: Terminology, progress: Progress | None, *, profile: bool
+        self,
+        engine: Engine,
+        terminology: Terminology,
+        timestamp: datetime,
+        progress: Progress | None,
+        *,
+        profile: bool,
     ) -> None:
         self.engine = engine
+        self.timestamp = timestamp
         self._profile = profile
         self._timings = [Timing("starting")]
         self._clock = time.perf_counter()
@@ -56,8 +65,15 @@ class Steps:
         started, self._clock = self._clock, time.perf_counter()
         self._timings[-1].seconds = round(self._timings[-1].seconds + self._clock - started, 3)
 
-    def build(self, models: Iterable[Model], share: float, keep: Collection[str] = ()) -> None:
-        """Build the published models, and the temporary ones in `keep`."""
+    def build(
+        self,
+        models: Iterable[Model],
+        share: float,
+        keep: Collection[str] = (),
+        *,
+        timestamp: datetime | None = None,
+    ) -> frozenset[str]:
+        """Build the published models, whose names it gives, and the temporary ones in `keep`."""
         models = list(models)
         wanted = [m.name for m in models if m.name in keep or not is_temporary(m.name)]
         ordered = in_build_order(models, wanted)
@@ -65,12 +81,13 @@ class Steps:
         finished = last_readers(ordered)
         for done, model in enumerate(ordered):
             self.start(model.name, share / (len(ordered) - done * share))
-            self._create(model)
-            if model.stored:
+            self._create(replace(model, query=bind(model.query, timestamp or self.timestamp)))
+            if self.engine.stores(model):
                 self.count(model.name)
             for name in finished.get(model.name, ()):
                 if name not in keep:
                     self.engine.drop(name)
+        return frozenset(name for name in wanted if not is_temporary(name))
 
     def _create(self, model: Model) -> None:
         for name in model.reads:

@@ -166,7 +166,7 @@ def test_unusable_sides_are_explained(here, tmp_path):
         tmp_path / "absent.duckdb": "There is nothing at",
         tmp_path: "has no Core tables",
         tmp_path / "broken": "patient.parquet",
-        tmp_path / "broken" / "patient.parquet": "Choose another OTHER",
+        tmp_path / "broken" / "patient.parquet": "Or choose another OTHER",
     }.items():
         with pytest.raises(SayanError, match=message):
             compare(here, Target(str(other)))

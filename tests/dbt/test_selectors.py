@@ -2,7 +2,8 @@ import pytest
 
 import sayan
 from sayan.cli.selecting import with_selectors_joined
-from sayan.project.selectors import Node, Stage, plain_stage, select, stage_of, tuva_key, tuva_nodes
+from sayan.dbt.selectors import Node, plain_reach, reach_of, select, tuva_key, tuva_nodes
+from sayan.run.reach import Reach
 from tests.dbt.connector import write_files
 from tests.support.rows import span, write_inputs
 
@@ -15,26 +16,26 @@ GRAPH = tuva_nodes({"eligibility": "eligibility"}) | {
 
 
 @pytest.mark.parametrize(
-    ("selector", "own", "stage"),
+    ("selector", "own", "reach"),
     [
-        ("tag:input_layer", "eligibility", Stage.INPUT_LAYER),
-        ("+tag:input_layer", "seed stg eligibility", Stage.INPUT_LAYER),
-        ("package:acme,tag:input_layer", "eligibility", Stage.NONE),
-        ("package:the_tuva_project,tag:input_layer", "", Stage.INPUT_LAYER),
-        ("package:the_tuva_project", "", Stage.CORE),
-        ("+core__eligibility", "seed stg eligibility", Stage.CORE),
-        ("tag:dq_structural", "", Stage.STRUCTURAL),
-        ("tag:dq_logical", "", Stage.LOGICAL),
-        ("path:models/staging/ path:./models/final", "stg eligibility", Stage.NONE),
-        ("stg+", "stg eligibility report", Stage.CORE),
-        ("1+eligibility report", "stg eligibility report", Stage.NONE),
-        ("staging", "stg", Stage.NONE),
+        ("tag:input_layer", "eligibility", Reach.INPUT_LAYER),
+        ("+tag:input_layer", "seed stg eligibility", Reach.INPUT_LAYER),
+        ("package:acme,tag:input_layer", "eligibility", Reach.NONE),
+        ("package:the_tuva_project,tag:input_layer", "", Reach.INPUT_LAYER),
+        ("package:the_tuva_project", "", Reach.CORE),
+        ("+core__eligibility", "seed stg eligibility", Reach.CORE),
+        ("tag:dq_structural", "", Reach.STRUCTURAL),
+        ("tag:dq_logical", "", Reach.LOGICAL),
+        ("path:models/staging/ path:./models/final", "stg eligibility", Reach.NONE),
+        ("stg+", "stg eligibility report", Reach.CORE),
+        ("1+eligibility report", "stg eligibility report", Reach.NONE),
+        ("staging", "stg", Reach.NONE),
     ],
 )
-def test_a_selector_chooses_models_and_a_stage(selector, own, stage):
+def test_a_selector_chooses_models_and_a_reach(selector, own, reach):
     chosen = select(GRAPH, [selector])
     assert {key for key in chosen if GRAPH[key].package == "acme"} == set(own.split())
-    assert stage_of(GRAPH, chosen) is stage
+    assert reach_of(GRAPH, chosen) is reach
 
 
 @pytest.mark.parametrize(
@@ -57,8 +58,8 @@ def test_a_plain_projects_models_can_be_selected(tmp_path):
         "models/marts/spend.sql": "select * from core.cost",
     }
     write_files(tmp_path, models)
-    assert plain_stage(tmp_path, ["path:models/final"]) is Stage.INPUT_LAYER
-    assert plain_stage(tmp_path, ["path:models/marts"]) is Stage.CORE
+    assert plain_reach(tmp_path, ["path:models/final"]) is Reach.INPUT_LAYER
+    assert plain_reach(tmp_path, ["path:models/marts"]) is Reach.CORE
 
 
 def test_a_plain_build_stops_where_its_selection_does(tmp_path):

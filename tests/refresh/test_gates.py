@@ -9,11 +9,10 @@ import pytest
 
 from sayan.errors import ConfigError
 from sayan.project.acceptances import add_acceptance, read_acceptances
-from sayan.store.history import IssueEvent
 from sayan.transform.quality.outcomes import Outcome
 from sayan.trust.comparison import compare_tests
 from sayan.trust.gate import Evidence, Gate, held_because
-from sayan.trust.issues import Acceptance, Acceptances, new_events
+from sayan.trust.issues import Acceptance, Acceptances, Occasion, new_events
 from tests.refresh.deliveries import NO_TESTS, payer, with_claim
 
 TODAY = date(2025, 1, 15)
@@ -106,8 +105,8 @@ def test_an_issue_has_an_event_for_each_change_of_standing():
         (outcome(1), [], tomorrow, "open"),
     ]
     for run_id, (found, accepted, day, status) in enumerate(runs):
-        blank = IssueEvent(None, "", datetime(2025, 1, 1, run_id), "someone", run_id, "")
-        added = list(new_events(events, [found], Acceptances(accepted, day), blank))
+        occasion = Occasion(run_id, datetime(2025, 1, 1, run_id), "someone")
+        added = list(new_events(events, [found], Acceptances(accepted, day), occasion))
         assert [event.status for event in added] == [status] * bool(status), run_id
         events += added
 

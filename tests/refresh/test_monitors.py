@@ -10,7 +10,7 @@ import pytest
 from sayan.store.history import MonthTotal, NullCounts, Volume
 from sayan.transform.quality.thresholds import DEFAULT_THRESHOLDS
 from sayan.trust import comparison
-from sayan.trust.monitors import MONITORS, Delivery, message, watch
+from sayan.trust.monitors import MONITORS, Succession, message, watch
 from sayan.trust.profile import Profile
 
 NOTHING = Profile([], [], [])
@@ -33,7 +33,7 @@ def regression(severity):
 
 
 def results(**differences):
-    usual = Delivery(
+    usual = Succession(
         *("a", claims(), claims(content="old"), []),
         is_expected=False,
         is_first_run=False,

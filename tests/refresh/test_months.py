@@ -5,7 +5,18 @@ import json
 import pytest
 
 from tests.refresh.deliveries import decisions, payer, with_claim
-from tests.support.builds import RUN_DATE
+
+
+def timeless(contents):
+    """Without `tuva_last_run`, which is that of the run that built a row."""
+    return {
+        name: (columns, sorted((_without_last_run(columns, row) for row in rows), key=repr))
+        for name, (columns, rows) in contents.items()
+    }
+
+
+def _without_last_run(columns, row):
+    return [v for name, v in zip(sorted(columns), row, strict=True) if name != "tuva_last_run"]
 
 
 @pytest.mark.slow
@@ -16,11 +27,11 @@ def test_a_run_of_months(new_project, clean_core, cli):
         return cli(*arguments, "--target", project.target, cwd=project.folder)
 
     def assert_core_is(*sources):
-        assert project.contents("core") == clean_core(*sources)
+        assert timeless(project.contents("core")) == timeless(clean_core(*sources))
 
     # A good load.
     a1, b1 = payer("a", 4), payer("b", 4, paid=50)
-    first = project.deliver(a1, b1).build(label="January")
+    first = project.deliver(a1, b1).build(label="January", as_of="2025-01-15")
     assert decisions(first) == {"a": "promoted", "b": "promoted"}
     assert [verdict.ready for verdict in first.quality.verdicts] == [True, True]
     assert_core_is(a1, b1)
@@ -28,7 +39,7 @@ def test_a_run_of_months(new_project, clean_core, cli):
     # Duplicate keys in b. Its data quality tables describe the new input.
     a2 = payer("a", 5)
     project.deliver(a2, with_claim(payer("b", 5, paid=50)))
-    done = command("build", "--as-of", RUN_DATE)
+    done = command("build", "--as-of", "2025-02-14")
     assert done.returncode == 1
     assert "a: promoted" in done.stdout
     assert "b: held; Core has its input of run 1" in done.stdout
@@ -40,19 +51,22 @@ def test_a_run_of_months(new_project, clean_core, cli):
     assert "new: structural__primary_key_correct in medical_claim" in command("diff").stdout
 
     # b vanishes.
-    result = project.deliver(a2).build()
+    result = project.deliver(a2).build(as_of="2025-03-17")
     assert decisions(result) == {"a": "promoted", "b": "held"}
     assert "vanished" in result.decisions[1].reasons[0]
     assert_core_is(a2, b1)
 
     # Half of b's file.
-    result = project.deliver(a2, payer("b", 2, paid=50)).build()
+    result = project.deliver(a2, payer("b", 2, paid=50)).build(as_of="2025-04-15")
     assert "fell from 4 to 2 records" in result.decisions[1].reasons[0]
     assert_core_is(a2, b1)
 
     # b is fixed, while a newly fails an S1 test.
     a3, b2 = with_claim(a2, claim_id="C9", person_id=None), payer("b", 5, paid=50)
-    assert decisions(project.deliver(a3, b2).build()) == {"a": "held", "b": "promoted"}
+    assert decisions(project.deliver(a3, b2).build(as_of="2025-05-16")) == {
+        "a": "held",
+        "b": "promoted",
+    }
     assert_core_is(a2, b2)
     of_a, of_b = json.loads(command("diff", "--json").stdout)
     assert (of_a["before"], of_b["before"], of_b["after"]) == (4, 1, 5)
@@ -68,7 +82,7 @@ def test_a_run_of_months(new_project, clean_core, cli):
     too_early = command("accept", "medical_claim__person_id_null", *terms, "--expires=2020-01-01")
     assert (too_early.returncode, "never count" in too_early.stderr) == (2, True)
     assert command("accept", "medical_claim__person_id_null", *terms).returncode == 0
-    assert decisions(project.build()) == {"a": "promoted", "b": "promoted"}
+    assert decisions(project.build(as_of="2025-06-16")) == {"a": "promoted", "b": "promoted"}
     assert_core_is(a3, b2)
     assert project.query(
         "select run_id, status from data_quality.issue_event"

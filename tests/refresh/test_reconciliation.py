@@ -113,9 +113,9 @@ def test_a_held_source_shows_its_new_input_out_and_its_old_input_in(project):
 
 
 def test_a_difference_without_a_reason_stops_publication(project, monkeypatch):
-    before, complete = project.contents("core"), flows.entries
+    before, complete = project.contents("core"), flows.summed
     monkeypatch.setattr(
-        flows, "entries", lambda context: (q for q in complete(context) if "no date" not in q)
+        flows, "summed", lambda entries: complete(q for q in entries if "no date" not in q)
     )
     with pytest.raises(SayanError, match="medical_claim of source 's1' does not reconcile"):
         project.deliver(together(MESSY, payer("held", 5))).build(gate="off", vars=NO_TESTS)

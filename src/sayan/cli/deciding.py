@@ -93,7 +93,7 @@ def promote(
     json: options.Json = False,
 ) -> None:
     """Put a held source's new input into Core all the same."""
-    from sayan.run.promotion import run_promote
+    from sayan.run.overrides import run_promote
 
     _rebuild(
         lambda found, progress: run_promote(found, sources or (), reason, progress),
@@ -111,7 +111,7 @@ def rollback(
     json: options.Json = False,
 ) -> None:
     """Return sources to their previous input. By default, those that changed last."""
-    from sayan.run.promotion import run_rollback
+    from sayan.run.overrides import run_rollback
 
     _rebuild(
         lambda found, progress: run_rollback(found, sources or (), reason, progress),
@@ -130,7 +130,7 @@ def retire(
     json: options.Json = False,
 ) -> None:
     """Take a source out of Core, so that it is no longer missed."""
-    from sayan.run.promotion import run_retire
+    from sayan.run.overrides import run_retire
 
     _rebuild(
         lambda found, progress: run_retire(found, source, reason, purge, progress),

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sayan.errors import ConfigError
-from sayan.project.dbt_folder import DBT_PROJECT_FILE, DbtFolder, read_yaml, rendered
-from sayan.project.selectors import TUVA
+from sayan.project.dbt_folder import DBT_PROJECT_FILE, TUVA, DbtFolder, read_yaml, rendered
 
 PACKAGE_FILES = ("packages.yml", "dependencies.yml")
 _NAMES_OF_TUVA = (TUVA, "tuva", "tuva_core")

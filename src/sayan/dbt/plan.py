@@ -3,11 +3,14 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from sayan.contract import INPUT_TABLES
+from sayan.dbt import selectors
 from sayan.dbt.process import DbtNode
 from sayan.dbt.reference_tables import REFERENCE_TABLES
+from sayan.dbt.selectors import Node, tuva_key
 from sayan.errors import ConfigError, ModelError
-from sayan.project import Project, selectors
-from sayan.project.selectors import TUVA, Node, Stage, tuva_key
+from sayan.project import Project
+from sayan.project.dbt_folder import TUVA
+from sayan.run.reach import Reach
 
 _TESTS = ("test", "unit_test")
 _RELATIONS = ("model", "seed", "snapshot")
@@ -48,7 +51,7 @@ class Plan:
                 " read Core, data quality or an input_layer__ model, which are built from it."
             )
         chosen = selectors.select(self._graph, select)
-        self.stage = selectors.stage_of(self._graph, chosen)
+        self.reach = selectors.reach_of(self._graph, chosen)
         tests = {key for key, node in self.nodes.items() if node["resource_type"] in _TESTS}
         chosen |= {key for key in tests if chosen.intersection(self._graph[key].parents)}
         self._chosen = chosen - self._only_for([named[table] for table in self.turned_off], tests)
@@ -62,9 +65,9 @@ class Plan:
     def before(self) -> dict[str, DbtNode]:
         return self._runnable(self._chosen - self._late)
 
-    def after(self, built: Stage) -> dict[str, DbtNode]:
-        """Without those that wait for a stage which this run was to build and has not."""
-        unbuilt = [k for k in self._chosen if self._graph[k].stage > built]
+    def after(self, built: Reach) -> dict[str, DbtNode]:
+        """Without those that wait for a reach which this run was to build and has not."""
+        unbuilt = [k for k in self._chosen if self._graph[k].reach > built]
         return self._runnable(
             (self._chosen & self._late) - selectors.descendants(self._graph, unbuilt)
         )

@@ -10,15 +10,16 @@ from typing import TypeVar
 from sayan.dbt.plan import Plan
 from sayan.dbt.process import Dbt, DbtNode, Outcome, shown
 from sayan.dbt.reference_tables import reference_queries
+from sayan.dbt.selectors import tuva_key
 from sayan.dbt.shadow import Shadow
 from sayan.engines import open_engine
 from sayan.engines.base import Relation
 from sayan.errors import ConfigError, ModelError, TargetError, require_extra
 from sayan.interrupts import interruptible
 from sayan.project import Project
-from sayan.project.dbt_folder import DbtFolder, Supplier
-from sayan.project.selectors import TUVA, Stage, tuva_key
+from sayan.project.dbt_folder import TUVA, DbtFolder, Supplier
 from sayan.results import BuildResult, CheckResult
+from sayan.run.reach import Reach
 from sayan.steps import Progress
 
 Result = TypeVar("Result", BuildResult, CheckResult)
@@ -28,8 +29,8 @@ def run_around(
     project: Project,
     folder: DbtFolder,
     select: Sequence[str],
-    least: Stage,
-    run_sayan: Callable[[Project, Stage], Result],
+    least: Reach,
+    run_sayan: Callable[[Project, Reach], Result],
     progress: Progress | None,
 ) -> Result:
     started = time.perf_counter()
@@ -41,7 +42,7 @@ def run_around(
         announce("dbt: reading the project", 0)
         root = str(folder.config.get("name"))
         plan = Plan(dbt.parse(), project, root, shadow.quality_tables, select)
-        plan.stage = max(plan.stage, least)
+        plan.reach = max(plan.reach, least)
         _refuse_overwriting(plan, shadow)
         suppliers = _suppliers(plan, shadow)
         made_for_it = list(_define_reference_tables(project, plan, shadow, existing))
@@ -51,15 +52,15 @@ def run_around(
         before = dbt.build(plan.before() | {tuva_key(m): _stand_in_node(m) for m in made_for_it})
         if before.errors:
             raise ModelError(f"dbt failed, and Core is as it was.\n{shown(before.errors)}")
-        result = run_sayan(replace(project, dbt=replace(folder, suppliers=suppliers)), plan.stage)
+        result = run_sayan(replace(project, dbt=replace(folder, suppliers=suppliers)), plan.reach)
 
         announce("dbt: building the downstream models", 1)
-        downstream = plan.after(_stage_built(plan, result))
+        downstream = plan.after(_reach_built(plan, result))
         after = _build_downstream(dbt, downstream, is_published=bool(result.run_id))
     notices = _report("before", before) + result.notices + _report("after", after)
     if plan.turned_off:
         notices.append(f"Not used, as their domain is turned off: {', '.join(plan.turned_off)}.")
-    if left := len(plan.after(Stage.CORE)) - len(downstream):
+    if left := len(plan.after(Reach.CORE)) - len(downstream):
         notices.append(f"dbt left out {left} models and tests that read what was not built.")
     seconds = round(time.perf_counter() - started, 2)
     return replace(
@@ -126,7 +127,7 @@ def _suppliers(plan: Plan, shadow: Shadow) -> dict[str, Supplier]:
 
 def _define_copies(plan: Plan, shadow: Shadow, suppliers: dict[str, Supplier]) -> Iterator[str]:
     for table, supplier in suppliers.items():
-        if supplier.copy and plan.stage > Stage.NONE:
+        if supplier.copy and plan.reach > Reach.NONE:
             model = f"sayan_copy__{table}"
             package = plan.nodes[plan.inputs[table]]["package_name"]
             shadow.stand_in.declare({model: supplier.copy})
@@ -155,10 +156,10 @@ def _stand_in_node(model: str) -> DbtNode:
     }
 
 
-def _stage_built(plan: Plan, result: BuildResult | CheckResult) -> Stage:
+def _reach_built(plan: Plan, result: BuildResult | CheckResult) -> Reach:
     if isinstance(result, BuildResult) and result.tables:
-        return Stage.CORE
-    return min(plan.stage, Stage.LOGICAL)
+        return Reach.CORE
+    return min(plan.reach, Reach.LOGICAL)
 
 
 def _report(when: str, outcome: Outcome) -> list[str]:

@@ -5,8 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from sayan.engines.base import MARK
-from sayan.project.dbt_folder import DBT_PROJECT_FILE
-from sayan.project.selectors import TUVA
+from sayan.project.dbt_folder import DBT_PROJECT_FILE, TUVA
 from sayan.sql.quoting import literal
 
 MODEL_CONFIG = {

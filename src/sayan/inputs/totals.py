@@ -5,7 +5,7 @@ from sayan.engines import Engine
 from sayan.errors import InputError
 from sayan.inputs.files import FILE_COLUMN
 from sayan.inputs.files.text.numbers import MAX_WHOLE_DIGITS
-from sayan.inputs.store import InputTable
+from sayan.inputs.table import InputTable
 from sayan.transform.normalize.casting import cast
 
 # No table has enough rows for smaller amounts to reach the limit.

@@ -1,12 +1,11 @@
 """Where each supplied column went, or why it went nowhere. `sayan explain column` reads it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from sayan.contract import CORE_TABLES, INPUT_TABLES
 from sayan.contract.extensions import Extension, find_extensions, has_prefix
-from sayan.inputs.store import InputTable
-from sayan.project.loading import Loader
+from sayan.inputs.table import InputTable
 from sayan.project.settings import Passthrough
 from sayan.sql.records import RecordTable
 
@@ -29,10 +28,15 @@ ROUTES = RecordTable("sayan_store.column_route", "a supplied column", Route)
 
 
 def routes(
-    passthrough: Passthrough, loader: Loader, inputs: Iterable[InputTable]
+    passthrough: Passthrough,
+    core_schema: str,
+    *,
+    inputs: Iterable[InputTable],
+    turned_off: Mapping[str, Mapping[str, str]],
+    upstream: Mapping[str, Mapping[str, str]],
 ) -> Iterator[Route]:
+    """`turned_off` has the columns of unused tables, and `upstream` those that models read."""
     prefix = passthrough.prefix
-    core_schema = loader.engine.schema("core")
 
     def route(
         place: str, name: str, kind: str, goes_to: str | None, note: str, stranded: bool = False
@@ -49,7 +53,7 @@ def routes(
             stranded = has_prefix(name, prefix) and not goes_to and name not in table.contract.types
             destination = f"{core_schema}.{table.name}.{goes_to}" if goes_to else None
             yield route(f"{table.name} ({table.origin})", name, kind, destination, note, stranded)
-    for table_name, columns in loader.disabled_columns():
+    for table_name, columns in turned_off.items():
         (domain,) = INPUT_TABLES[table_name].domains
         for name, kind in columns.items():
             supplied.add(name.lower())
@@ -57,7 +61,7 @@ def routes(
             if table_name not in CORE_TABLES and has_prefix(name, prefix):
                 note = _no_core_table(table_name)
             yield route(table_name, name, kind, None, note, has_prefix(name, prefix))
-    for place, columns in loader.models.seen.items():
+    for place, columns in upstream.items():
         for name, kind in columns.items():
             wanted = name if has_prefix(name, prefix) else prefix + name
             if supplied.isdisjoint((name.lower(), wanted.lower())):

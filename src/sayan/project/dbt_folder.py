@@ -11,10 +11,10 @@ import yaml
 
 from sayan.contract import Domain
 from sayan.errors import ConfigError, did_you_mean
-from sayan.project.selectors import TUVA
 from sayan.project.settings import Variables
 from sayan.strict import parse_yaml, validate
 
+TUVA = "the_tuva_project"
 DBT_PROJECT_FILE = "dbt_project.yml"
 _OLDER_VARIABLES = {"enable_data_quality": "data_quality_enabled"}
 

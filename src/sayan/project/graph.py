@@ -1,7 +1,7 @@
 """Orders users' models by what they read, and runs them before and after Core."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,20 +9,15 @@ from typing import TYPE_CHECKING
 from sayan.contract import CORE_TABLES, INPUT_TABLES
 from sayan.engines import Engine
 from sayan.errors import ModelError, QueryError, did_you_mean
+from sayan.project.raw import RAW, raw_relation
 from sayan.sql.model import MARTS, PUBLISHED_SCHEMAS
 
 if TYPE_CHECKING:
     from sayan.project.models import Reference, UserModel
 
-RAW = "raw"
-SOURCE_FILE_COLUMN = "_file"
 _SYSTEM_SCHEMAS = ("information_schema", "pg_catalog")
 _LISTED_COLUMNS = re.compile(r"\s*(?:Candidate \w+:|Did you mean one of the following\?)")
 _QUOTED_NAME = re.compile(r'["`]([^"`,\n]+)["`]')
-
-
-def raw_relation(source: str, *, with_file: bool) -> str:
-    return f"work.{'raw_files' if with_file else 'raw'}__{source}"
 
 
 class ModelGraph:
@@ -60,17 +55,34 @@ class ModelGraph:
         references = self.models[name].references
         return {ref.name for ref in references if ref.schema == RAW and ref.name in self.sources}
 
-    def relation(self, name: str) -> str:
+    def sayans_relations(self, name: str) -> Iterator[str]:
+        """Those that a model reads, itself or through other models."""
+        for needed in self.needed_for([name]):
+            if needed in INPUT_TABLES:
+                yield f"input_layer.{needed}"
+            for reference in self.models[needed].references:
+                if (schema := self._schemas.get(reference.schema)) and schema != MARTS:
+                    yield f"{schema}.{reference.name}"
+
+    def reads_target(self, name: str) -> bool:
+        """Whether a model reads a table that is neither a model nor a source."""
+        model = self.models[name]
+        return any(
+            not self._model_at(model, ref) and not (ref.schema == RAW and ref.name in self.sources)
+            for ref in model.references
+        )
+
+    def relation(self, name: str, built: Collection[str]) -> str:
+        """Where a model's rows are, given the relations that Sayan has `built` so far."""
         if name in self.downstream:
             return f"{MARTS}.{name}"
-        if f"input_layer.input_layer__{name}" in self.engine.made:
-            return f"input_layer.input_layer__{name}"
-        return f"work.model__{name}"
+        loaded = f"input_layer.input_layer__{name}"
+        return loaded if loaded in built else f"work.model__{name}"
 
-    def query(self, name: str) -> str:
+    def query(self, name: str, built: Collection[str]) -> str:
         """The model's SQL under the real names of its tables, which must exist by now."""
         model = self.models[name]
-        return model.rewritten(lambda reference: self._real_name(model, reference))
+        return model.rewritten(lambda reference: self._real_name(model, reference, built))
 
     def failure(self, name: str, error: QueryError) -> ModelError:
         message = re.sub(r"work__(raw|raw_files|model)__", "", str(error))
@@ -129,14 +141,16 @@ class ModelGraph:
         if results:
             self.downstream.append(model.name)
 
-    def _real_name(self, model: "UserModel", reference: "Reference") -> str | None:
+    def _real_name(
+        self, model: "UserModel", reference: "Reference", built: Collection[str]
+    ) -> str | None:
         if read := self._model_at(model, reference):
-            return self.engine.quoted(self.relation(read))
+            return self.engine.quoted(self.relation(read, built))
         if reference.schema == RAW and reference.name in self.sources:
             return self.engine.quoted(raw_relation(reference.name, with_file=model.wants_file))
         schema = self._schemas.get(reference.schema)
         name = f"{schema}.{reference.name}"
-        if name in self.engine.made and model.name in self.downstream:
+        if name in built and model.name in self.downstream:
             return self.engine.quoted(name)
         if not self._built_by_sayan(reference):
             if self._in_target(reference) or reference.schema in _SYSTEM_SCHEMAS:
@@ -149,7 +163,7 @@ class ModelGraph:
                 f"{model.file} reads {reference}, which is built only from {domains} data. Supply"
                 " and enable that domain, or remove the model."
             )
-        known = [*self.models, *(f"{RAW}.{source}" for source in self.sources), *self.engine.made]
+        known = [*self.models, *(f"{RAW}.{source}" for source in self.sources), *built]
         known += [".".join(key) for key, found in self.engine.relations().items() if not found.ours]
         raise ModelError(
             f"{model.file} reads {reference}, which is not a model, a source in sayan.yml, a table"

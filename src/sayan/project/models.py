@@ -12,7 +12,7 @@ from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 from sqlglot.optimizer.scope import traverse_scope
 
 from sayan.errors import ModelError
-from sayan.project.graph import RAW, SOURCE_FILE_COLUMN
+from sayan.project.raw import RAW, SOURCE_FILE_COLUMN
 from sayan.project.repeatable import is_repeatable
 from sayan.sql.quoting import identifier
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from sayan.errors import ConfigError, did_you_mean
-from sayan.inputs.store import InputTable
+from sayan.inputs.table import InputTable
 from sayan.project.project import PROJECT_FILE, Project
 from sayan.project.settings import OwnTest
 from sayan.sql.model import ROW, Model
 from sayan.sql.quoting import identifier
-from sayan.transform.quality.checked import checked_columns
+from sayan.transform.quality.checked import checked_columns, supplied
 from sayan.transform.quality.declare import FlagTable, Kind, Logic, Suite, Test
 from sayan.transform.quality.suites import EXTENDED, TUVA
 
@@ -44,7 +44,7 @@ def _test(declared: OwnTest, table: InputTable, where: str) -> Test:
         select {ROW}, {fails} as fails
         from (
             select {checked_columns(table.contract, table.columns)}{others}, {ROW}
-            from ({table.rows}) as supplied
+            from {supplied(table.name)}
         ) as {identifier(table.name)}
         where {applies}""",
         written_in=where,
@@ -57,10 +57,35 @@ def _test(declared: OwnTest, table: InputTable, where: str) -> Test:
         models=(results,),
     )
     return Test(
-        *(flag, Kind(declared.type), declared.severity),
-        tuple(dict.fromkeys(columns or scope_columns)),
-        declared.description or f"The record fails this project's rule: {declared.fails_when}",
-        lambda *_: logic,
+        flag=flag,
+        kind=Kind(declared.type),
+        severity=declared.severity,
+        columns=tuple(dict.fromkeys(columns or scope_columns)),
+        description=declared.description
+        or f"The record fails this project's rule: {declared.fails_when}",
+        rule=lambda *_: logic,
+    )
+
+
+def own_tests_are_repeatable(project: Project) -> bool:
+    """Whether each result depends on its record alone, and so stands until the record changes."""
+    if not project.settings.tests:
+        return True
+    from sqlglot import exp, parse_one
+    from sqlglot.errors import SqlglotError
+
+    from sayan.project.repeatable import is_repeatable
+
+    texts = (
+        text for each in project.settings.tests for text in (each.applies_when, each.fails_when)
+    )
+    try:
+        trees = {text: parse_one(text, read="duckdb") for text in texts}
+    except SqlglotError:
+        return False
+    return all(
+        is_repeatable(tree, text) and not tree.find(exp.Select, exp.Window)
+        for text, tree in trees.items()
     )
 
 

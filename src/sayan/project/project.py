@@ -16,7 +16,7 @@ from sayan.engines import SparkSession, Target
 from sayan.errors import ConfigError
 from sayan.project.dbt_folder import DbtFolder, open_dbt_folder, tuva_variables, with_tuva_defaults
 from sayan.project.options import Options
-from sayan.project.settings import ProjectFile, Variables, as_date
+from sayan.project.settings import ProjectFile, RawSource, Variables, as_date
 from sayan.strict import parse_yaml, validate
 from sayan.terminology import Release, Terminology
 from sayan.transform.context import Context
@@ -104,7 +104,7 @@ class Project:
         extensions: Mapping[str, tuple[Extension, ...]],
     ) -> Context:
         as_of = self.variables.provider_attribution_as_of_date
-        return Context(self.timestamp, domains, terminology, extensions, self.thresholds, as_of)
+        return Context(domains, terminology, extensions, self.thresholds, as_of)
 
     def recorded_settings(self) -> dict[str, Any]:
         """The run's options, for its history. The target is left out: it may hold a password."""
@@ -125,6 +125,14 @@ class Project:
     def path(self, setting: str) -> Path:
         """Paths in the project file are relative to it."""
         return self.folder / Path(setting).expanduser()
+
+    def relative(self, file: Path) -> Path:
+        """A file's name wherever the project lies, and whatever folder it is run from."""
+        return file.relative_to(self.folder) if file.is_relative_to(self.folder) else file
+
+    def source(self, name: str) -> RawSource:
+        """An entry of `sources`, by its lower-cased name."""
+        return next(each for given, each in self.settings.sources.items() if given.lower() == name)
 
     def domains(self, supplied: Collection[str]) -> frozenset[Domain]:
         """The enabled domains, given the input tables that are there."""

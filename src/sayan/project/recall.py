@@ -11,6 +11,7 @@ from sayan.project.options import Options
 from sayan.project.project import PROJECT_FILE, Project, given_variables, open_project
 from sayan.store import history
 from sayan.store.format import require_build
+from sayan.store.history import Command
 
 _NO_BEARING_ON_INPUT = (
     "data_quality_enabled",
@@ -23,17 +24,16 @@ _NO_BEARING_ON_INPUT = (
 def last_settings(engine: Engine) -> dict[str, Any]:
     """Those of the last run that built Core or, if none has, of the last check."""
     require_build(engine, history.RUNS.name)
-    runs = engine.read(history.RUNS, "status = 'succeeded'")
-    last = max(runs, key=lambda run: (run.command != "check", run.run_id))
+    runs = history.succeeded(engine)
+    last = max(runs, key=lambda run: (run.command is not Command.CHECK, run.run_id))
     settings: dict[str, Any] = json.loads(last.settings)
     return settings
 
 
 def refuse_input_of_another_check(engine: Engine) -> None:
     """A check's options shape the input that it stores, so only a build's may reach Core."""
-    runs = sorted(engine.read(history.RUNS, "status = 'succeeded'"), key=lambda run: run.run_id)
-    loads = [run for run in runs if run.command in history.LOADING]
-    builds = [json.loads(run.settings) for run in loads if run.command == "build"]
+    loads = history.loads(engine)
+    builds = [json.loads(run.settings) for run in loads if run.command is Command.BUILD]
     checked, built = json.loads(loads[-1].settings), builds[-1] if builds else {}
     differences = [
         *(f"had {option}" for option, _ in _told(checked).items() - _told(built).items()),
@@ -76,7 +76,7 @@ def built_from(target: Target) -> set[Path]:
     folders: set[Path] = set()
     for prefix in prefixes:
         with open_engine(replace(target, schema_prefix=prefix)) as engine:
-            runs = engine.read(history.RUNS, "status = 'succeeded'")
+            runs = history.succeeded(engine)
         folders.update(Path(json.loads(run.settings)["project"]) for run in runs)
     return folders
 

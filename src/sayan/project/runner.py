@@ -9,42 +9,72 @@ from pathlib import Path
 
 from sayan.contract import INPUT_TABLES
 from sayan.errors import QueryError, did_you_mean
-from sayan.inputs.files import FILE_COLUMN
+from sayan.inputs.feed import digest_of_files
+from sayan.inputs.files import FILE_COLUMN, FileRelation
 from sayan.inputs.files.watch import Watch
-from sayan.project.graph import RAW, SOURCE_FILE_COLUMN, ModelGraph, raw_relation
+from sayan.project.graph import ModelGraph
 from sayan.project.project import Project
+from sayan.project.raw import RAW, SOURCE_FILE_COLUMN, raw_relation
 from sayan.project.sources import find_sources, read_source
 from sayan.sql.model import Model, UserQuery
 from sayan.sql.quoting import identifier
 from sayan.steps import Steps
+from sayan.store.history import digest
 
 
 class ModelRunner:
+    """Each source is read, and each staging model built, at most once in a run."""
+
     def __init__(self, project: Project, steps: Steps) -> None:
         self.project = project
         self.steps = steps
         self.engine = steps.engine
         models = None if project.dbt else project.folder / "models"
         self.graph = ModelGraph(models, project.source_names, self.engine)
-        self.seen: dict[str, dict[str, str]] = {}
-        """The columns of each source and staging model that was read."""
         self.watch = Watch()
         """The files that models have read."""
-        self._built: set[str] = set()
+        self._source_digests: dict[str, str | None] = {}
+        self._sources: dict[str, FileRelation] = {}
+        self._columns: dict[str, dict[str, str]] = {}
 
     @cached_property
     def source_files(self) -> dict[str, list[Path]]:
         return find_sources(self.project)
 
-    def build_downstream(self) -> None:
+    def digest(self, name: str) -> str | None:
+        """Of all that a model's rows depend on. None if that is more than its SQL and sources."""
         graph = self.graph
-        loaded = [n for n in graph.inputs if f"input_layer.input_layer__{n}" in self.engine.made]
-        self.build(graph.needed_for(graph.downstream, given=loaded))
+        needed = graph.needed_for([name])
+        if any(graph.reads_target(n) or not graph.models[n].is_repeatable for n in needed):
+            return None
+        sources = {source: self._digest_of_source(source) for source in self._sources_behind(name)}
+        queries = {each: graph.models[each].sql for each in needed}
+        return digest(queries, sources) if all(sources.values()) else None
 
     def prepared(self, name: str, *, stored: bool = True) -> str:
-        """A model's query, once all that it reads is built."""
-        self.build(self.graph.needed_for([name])[:-1], stored=stored)
-        return self._query(name)
+        """An input model's query, once all that it reads is built."""
+        self._build(self.graph.needed_for([name])[:-1], built=(), stored=stored)
+        return self._query(name, built=())
+
+    def upstream_columns(self, name: str) -> dict[str, dict[str, str]]:
+        """Of the sources and staging models behind a prepared model."""
+        staging = [each for each in self.graph.needed_for([name]) if each not in INPUT_TABLES]
+        return {
+            **{f"{RAW}.{each}": self._sources[each].columns for each in self._sources_behind(name)},
+            **{str(self.graph.models[each].file): self._columns[each] for each in staging},
+        }
+
+    def reads_date(self, name: str) -> bool:
+        """Whether the run date bore on a source behind a prepared model."""
+        relations = (self._sources[each] for each in self._sources_behind(name))
+        return any(shape.reads_date for relation in relations for shape in relation.shapes)
+
+    def build_downstream(self, built: Collection[str]) -> frozenset[str]:
+        """Build the models on top of the relations that Sayan has `built`, and give theirs."""
+        graph = self.graph
+        loaded = [name for name in graph.inputs if graph.relation(name, built) in built]
+        self._build(graph.needed_for(graph.downstream, given=loaded), built)
+        return frozenset(graph.relation(name, built) for name in graph.downstream)
 
     def unused(self) -> Iterator[str]:
         used = self.graph.needed_for([*self.graph.inputs, *self.graph.downstream])
@@ -58,15 +88,29 @@ class ModelRunner:
         for source in sorted(self.source_files.keys() - read):
             yield f"The source {source} was not used: no model reads {RAW}.{source}."
 
-    def _query(self, name: str) -> str:
+    def _sources_behind(self, name: str) -> list[str]:
+        needed = self.graph.needed_for([name])
+        return sorted({source for each in needed for source in self.graph.sources_of(each)})
+
+    def _digest_of_source(self, source: str) -> str | None:
+        if source not in self._source_digests:
+            files = self.source_files[source]
+            self.watch.add(files)
+            contents = digest_of_files(files)
+            names = [self.project.relative(file) for file in files]
+            self._source_digests[source] = contents and digest(
+                self.project.source(source), names, contents
+            )
+        return self._source_digests[source]
+
+    def _query(self, name: str, built: Collection[str]) -> str:
         for pattern in self.graph.models[name].paths:
             # Not the project's folder: the engine starts from the working directory.
             matches = glob(expanduser(pattern), recursive=True)  # noqa: PTH111, PTH207
             self.watch.add(filter(Path.is_file, map(Path, matches)))
-        for source in self.graph.sources_of(name):
-            if f"{RAW}.{source}" not in self.seen:
-                self._lend(source)
-        return self.graph.query(name)
+        for source in sorted(self.graph.sources_of(name) - self._sources.keys()):
+            self._lend(source)
+        return self.graph.query(name, built)
 
     def _lend(self, source: str) -> None:
         self.steps.start(f"reading {RAW}.{source}", 0.02)
@@ -79,30 +123,30 @@ class ModelRunner:
                 columns.append(f"{FILE_COLUMN} as {SOURCE_FILE_COLUMN}")
             query = f"select {', '.join(columns)} from ({relation.query})"
             self.engine.lend(raw_relation(source, with_file=with_file), query)
-        self.seen[f"{RAW}.{source}"] = relation.columns
+        self._sources[source] = relation
 
-    def build(self, names: Collection[str], *, stored: bool = True) -> None:
+    def _build(
+        self, names: Collection[str], built: Collection[str], *, stored: bool = True
+    ) -> None:
         for name in names:
-            if name in self._built:
+            if name in self._columns:
                 continue
-            file = self.graph.models[name].file
-            self.steps.start(str(file), 0.02)
-            reads_files = self.graph.sources_of(name) or self.graph.models[name].paths
+            model = self.graph.models[name]
+            self.steps.start(str(model.file), 0.02)
+            reads_files = self.graph.sources_of(name) or model.paths
             try:
                 with self.watch.reading() if reads_files else nullcontext():
-                    query = self._query(name)
+                    query = self._query(name, built)
                     columns = self.engine.columns(UserQuery(query))
                     self.engine.create(
                         Model(
-                            self.graph.relation(name),
-                            "as the project's model defines",
-                            query,
+                            name=self.graph.relation(name, built),
+                            grain="as the project's model defines",
+                            query=query,
                             stored=stored,
                             is_users=True,
                         )
                     )
             except QueryError as error:
                 raise self.graph.failure(name, error) from None
-            self._built.add(name)
-            if name not in (*self.graph.downstream, *INPUT_TABLES):
-                self.seen[str(file)] = columns
+            self._columns[name] = columns

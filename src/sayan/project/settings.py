@@ -132,7 +132,7 @@ def _as_encoding(value: Any) -> Any:
     return value
 
 
-class Source(Strict):
+class RawSource(Strict):
     path: str | list[str]
     types: dict[str, Annotated[str, _one_of(SOURCE_TYPES)]] = Field({})
     encoding: Annotated[str, BeforeValidator(_as_encoding)] | None = None
@@ -149,7 +149,7 @@ class ProjectFile(Strict):
         [], description="Sets in that folder that can confirm a code but not refute one."
     )
     fill_missing: bool = Field(False, description="Supplies nulls for absent contract columns.")
-    sources: dict[Name, Annotated[Source, BeforeValidator(_as_source)]] = Field(
+    sources: dict[Name, Annotated[RawSource, BeforeValidator(_as_source)]] = Field(
         {},
         description="Paths, or `{path, types, encoding}`, each readable in models as `raw.<name>`.",
     )

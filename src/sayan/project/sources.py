@@ -62,7 +62,7 @@ def matching_files(folder: Path, pattern: str) -> list[Path]:
 
 
 def read_source(project: Project, name: str, files: Sequence[Path], scratch: Path) -> FileRelation:
-    source = next(s for given, s in project.settings.sources.items() if given.lower() == name)
+    source = project.source(name)
     types = source.types
     where = f"{project.folder / PROJECT_FILE}, source {name}"
     if len(set(map(contract_spelling, types))) < len(types):

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from datetime import date, datetime
 from decimal import Decimal
+from enum import Enum
+from functools import cached_property
 from typing import Any, Generic, TypeVar, get_args
 
 from sayan.sql.model import Model
@@ -26,11 +28,15 @@ class RecordTable(Generic[Record]):
     grain: str
     kind: type[Record]
 
+    @cached_property
+    def _field_types(self) -> dict[str, Any]:
+        """Without their `| None`."""
+        kind: Any = self.kind
+        return {field.name: (get_args(field.type) or (field.type,))[0] for field in fields(kind)}
+
     @property
     def types(self) -> dict[str, str]:
-        kind: Any = self.kind
-        bare = {field.name: (get_args(field.type) or (field.type,))[0] for field in fields(kind)}
-        return {name: _SQL_TYPES.get(type_, "varchar") for name, type_ in bare.items()}
+        return {name: _SQL_TYPES.get(kind, "varchar") for name, kind in self._field_types.items()}
 
     def model(self, records: Iterable[Record]) -> Model:
         types = self.types
@@ -42,4 +48,11 @@ class RecordTable(Generic[Record]):
         return f"select {', '.join(map(identifier, self.types))} from {self.name} where {where}"
 
     def parse(self, row: Sequence[Any]) -> Record:
-        return self.kind(*row)
+        """The record for a row of `select`."""
+        kinds = self._field_types.values()
+        return self.kind(
+            *(
+                kind(value) if issubclass(kind, Enum) and value is not None else value
+                for kind, value in zip(kinds, row, strict=True)
+            )
+        )

@@ -1,10 +1,11 @@
 """What each run leaves on record. These tables only grow, and hold no record's key."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
+from enum import StrEnum
 
 from sayan import errors
 from sayan.engines import Engine
@@ -12,6 +13,42 @@ from sayan.sql.model import Model
 from sayan.sql.quoting import column_types, literals
 from sayan.sql.records import RecordTable
 from sayan.transform.quality.outcomes import OUTCOME_COLUMNS, OUTCOMES, Outcome
+from sayan.transform.quality.structural import Result
+
+
+class Command(StrEnum):
+    BUILD = "build"
+    CHECK = "check"
+    PROMOTE = "promote"
+    ROLLBACK = "rollback"
+    RETIRE = "retire"
+
+
+class RunStatus(StrEnum):
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+
+
+class Ruling(StrEnum):
+    """What was decided about a source."""
+
+    PROMOTED = "promoted"
+    HELD = "held"
+    OVERRIDDEN = "overridden"
+    ROLLED_BACK = "rolled_back"
+    RETIRED = "retired"
+
+
+class IssueStatus(StrEnum):
+    OPEN = "open"
+    ACCEPTED = "accepted"
+    RESOLVED = "resolved"
+
+
+class Usability(StrEnum):
+    USABLE = "usable"
+    CAUTION = "use with caution"
+    NOT_USABLE = "not usable"
 
 
 @dataclass(frozen=True)
@@ -19,8 +56,7 @@ class Run:
     run_id: int
     started_at: datetime
     finished_at: datetime
-    status: str
-    """`succeeded` or `failed`."""
+    status: RunStatus
     as_of_date: date
     sayan_version: str
     catalog_hash: str | None
@@ -28,7 +64,7 @@ class Run:
     terminology_versions: str
     settings: str
     label: str | None
-    command: str
+    command: Command
     error: str | None
     """From `cause_of`."""
 
@@ -80,16 +116,14 @@ class MonitorResult:
     subject: str | None
     previous_value: str | None
     current_value: str | None
-    status: str
-    """`pass`, `fail` or `not evaluated`."""
+    status: Result
 
 
 @dataclass(frozen=True)
 class Promotion:
     run_id: int
     data_source: str | None
-    decision: str
-    """`promoted`, `held`, `overridden`, `rolled_back` or `retired`."""
+    decision: Ruling
     reasons: str | None
     """One to a line."""
     actor: str
@@ -103,8 +137,7 @@ class IssueEvent:
     at: datetime
     actor: str
     run_id: int
-    status: str
-    """`open`, `accepted` or `resolved`."""
+    status: IssueStatus
     cause: str | None = None
     owner: str | None = None
     note: str | None = None
@@ -148,13 +181,12 @@ class OutputStatus:
     run_id: int
     data_source: str | None
     output: str
-    status: str
-    """`usable`, `use with caution` or `not usable`."""
+    status: Usability
     test_name: str | None
     """The failure that weighs most in the status."""
 
 
-LOADING = ("build", "check")
+LOADING = (Command.BUILD, Command.CHECK)
 """The commands that load input."""
 
 BASELINES = RecordTable("data_quality.run_baseline", "what a source was compared with", Baseline)
@@ -177,10 +209,20 @@ IMPACT = RecordTable("data_quality.impact", "a run, a source, an output and a fa
 OUTPUT_STATUSES = RecordTable(
     "data_quality.output_status", "a run, a source and an output", OutputStatus
 )
-TABLES = (
-    *(t.name for t in (RUNS, VOLUMES, MONTHS, NULLS, MONITORS, PROMOTIONS, ISSUE_EVENTS)),
-    *(*_COPIES, BASELINES.name, VERDICTS.name, IMPACT.name, OUTPUT_STATUSES.name),
+_RECORDS = (
+    RUNS,
+    VOLUMES,
+    MONTHS,
+    NULLS,
+    MONITORS,
+    PROMOTIONS,
+    ISSUE_EVENTS,
+    BASELINES,
+    VERDICTS,
+    IMPACT,
+    OUTPUT_STATUSES,
 )
+TABLES = (*(table.name for table in _RECORDS), *_COPIES)
 
 
 _CAUSES = {
@@ -213,19 +255,30 @@ def next_run_id(engine: Engine) -> int:
     return 1 + max((run.run_id for run in engine.read(RUNS)), default=0)
 
 
+def succeeded(engine: Engine) -> list[Run]:
+    """Oldest first."""
+    runs = engine.read(RUNS, f"status = '{RunStatus.SUCCEEDED}'")
+    return sorted(runs, key=lambda run: run.run_id)
+
+
+def loads(engine: Engine) -> list[Run]:
+    """The runs that loaded input, oldest first."""
+    return [run for run in succeeded(engine) if run.command in LOADING]
+
+
 def latest_load(engine: Engine) -> int:
     """The last run that loaded input, or 0."""
-    loads = engine.read(RUNS, f"status = 'succeeded' and command in {literals(LOADING)}")
-    return max((run.run_id for run in loads), default=0)
+    return max((run.run_id for run in loads(engine)), default=0)
 
 
-def copy_results(engine: Engine, run_id: int) -> None:
+def copies_of(relations: Collection[str], run_id: int) -> Iterator[Model]:
+    """The history's rows for those of a run's relations that it keeps a copy of."""
     for name, current in _COPIES.items():
-        if current in engine.made:
+        if current in relations:
             query = (
                 f"select cast({run_id} as bigint) as run_id, results.* from {current} as results"
             )
-            engine.append(Model(name, f"a run and a row of {current}", query))
+            yield Model(name, f"a run and a row of {current}", query)
 
 
 def outcomes_of(engine: Engine, run_ids: Iterable[int]) -> dict[int, list[Outcome]]:

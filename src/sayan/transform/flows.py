@@ -1,35 +1,53 @@
 """Queries for what each stage of Core holds of an input table, and for what it leaves out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sayan.contract import INPUT_TABLES, Domain
 from sayan.contract.measures import MONTH_KEY
-from sayan.sql.expressions import listed, month_of, same, same_or_null
-from sayan.sql.model import ROW
-from sayan.sql.quoting import literal
+from sayan.sql.expressions import listed, month_of, same, same_or_null, union_all
+from sayan.sql.model import ROW, Model
+from sayan.sql.quoting import literal, typed_table
 from sayan.sql.run_date import Cutoff
 from sayan.transform.claims.lines import LEFT_OUT_OF_CORE
 from sayan.transform.context import Context
 from sayan.transform.normalize.rows import promoted
 
+GRAIN = "a source, table and stage, in total (reason is null) or for one reason of loss"
+# Apart, so that a patient's age, which changes daily, does not have the claims counted again.
+_OF_CLAIMS, _OF_OTHERS = TABLES = "sayan_store.claim_flow", "sayan_store.other_flow"
+
 _PERSON = ("person_id", "data_source")
+_COLUMNS = """data_source, input_table_name, stage, reason, row_count bigint,
+    paid_amount decimal(28,6)"""
 
 
-def entries(context: Context) -> Iterator[str]:
+def models(context: Context) -> Iterator[Model]:
+    has_claims = Domain.CLAIMS in context.domains
+    yield Model(_OF_CLAIMS, GRAIN, summed([*_medical(), *_pharmacy()] if has_claims else ()))
+    yield Model(_OF_OTHERS, GRAIN, summed(_others(context)))
+
+
+def summed(entries: Iterable[str]) -> str:
+    return f"""
+        select data_source, input_table_name, stage, reason,
+            cast(sum(row_count) as bigint) as row_count,
+            cast(coalesce(sum(paid_amount), 0) as decimal(28,6)) as paid_amount
+        from ({union_all([typed_table(_COLUMNS, []), *entries])}) as entries
+        group by data_source, input_table_name, stage, reason"""
+
+
+def _others(context: Context) -> Iterator[str]:
     for table in context.extensions:
-        if table == "medical_claim":
-            yield from _medical()
-        elif table == "pharmacy_claim":
-            yield from _pharmacy()
+        if table in ("medical_claim", "pharmacy_claim"):
+            continue
+        paid = "line.paid_amount" if "paid_amount" in INPUT_TABLES[table].types else "0"
+        yield _entries(table, "promoted", f"{promoted(table)} as line", paid=paid)
+        if table == "patient":
+            yield from _patients(context)
+        elif table == "provider_attribution":
+            yield from _attribution()
         else:
-            paid = "line.paid_amount" if "paid_amount" in INPUT_TABLES[table].types else "0"
-            yield _entries(table, "promoted", f"{promoted(table)} as line", paid=paid)
-            if table == "patient":
-                yield from _patients(context)
-            elif table == "provider_attribution":
-                yield from _attribution()
-            else:
-                yield _entries(table, "core", _own_rows(table), paid=paid)
+            yield _entries(table, "core", _own_rows(table), paid=paid)
 
 
 def _own_rows(table: str) -> str:

@@ -31,6 +31,14 @@ class Evidence:
     unbuildable: Sequence[str]
     acceptances: Acceptances
 
+    @property
+    def has_vanished(self) -> bool:
+        """Whether it lacks a whole domain that it had, or was expected to have."""
+        return any(
+            result.monitor == "source_vanished" and result.status is Result.FAIL
+            for result in self.monitors
+        )
+
     def unaccepted(self, severity: int) -> list[Outcome]:
         return [
             outcome
@@ -39,6 +47,23 @@ class Evidence:
             and outcome.severity == severity
             and not self.acceptances.of(outcome)
         ]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    not_ready_because: Sequence[str]
+    held_because: Sequence[str]
+    concerns_anyone: bool
+    """False for a source that has no input and is not missed, as when its domain is off."""
+
+
+def judge(evidence: Evidence, gate: Gate, max_s2_rate: Decimal) -> Judgement:
+    held = held_because(evidence, gate, max_s2_rate)
+    return Judgement(
+        not_ready_because=not_ready_because(evidence),
+        held_because=held,
+        concerns_anyone=bool(evidence.matrix or evidence.has_vanished or held),
+    )
 
 
 def _failing(outcome: Outcome) -> str:

@@ -1,13 +1,11 @@
 """Which outputs each failure bears on, and whether a source's part of an output can be used."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
-from enum import StrEnum
 
 from sayan.contract import INPUT_TABLES
-from sayan.engines import Engine
-from sayan.store.history import IMPACT, OUTPUT_STATUSES, Impact, OutputStatus
-from sayan.transform.quality.checked import checked
+from sayan.store.history import Impact, OutputStatus, Usability
 from sayan.transform.quality.declare import FlagTable
 from sayan.transform.quality.outcomes import Outcome
 from sayan.trust.gate import Evidence
@@ -16,46 +14,50 @@ from sayan.trust.outputs import Reads
 _CAUTION_SHARE = Decimal("0.01")
 
 
-class Usability(StrEnum):
-    USABLE = "usable"
-    CAUTION = "use with caution"
-    NOT_USABLE = "not usable"
+@dataclass(frozen=True)
+class Impacts:
+    by_test: list[Impact]
+    by_output: list[OutputStatus]
 
 
-def record(
-    engine: Engine,
+def trace(
     run_id: int,
     evidence: Sequence[Evidence],
     flag_tables: Iterable[FlagTable],
     outputs: Mapping[str, Reads],
-) -> None:
+    absolute_paid: Mapping[tuple[str | None, str], Decimal],
+) -> Impacts:
+    """Follows each failure to the outputs that read its columns."""
     columns = {t.test_name(test): test.columns for t in flag_tables for test in t.tests}
-    totals = _absolute_paid(engine, [o for each in evidence for o in each.outcomes])
     impacts, statuses = [], []
     for each in evidence:
         supplied = {row.table for row in each.matrix if row.row_count}
+        failing = [outcome for outcome in each.outcomes if outcome.failed_count]
         for output, reads in outputs.items():
             causes = list(_structural_failures(each, reads))
-            for o in each.outcomes:
-                if o.failed_count and _bears_on(reads, o.input_table_name, columns[o.test_name]):
-                    total = totals.get((o.data_source, o.input_table_name))
-                    share = (o.paid_amount_affected or Decimal()) / total if total else None
-                    impacts.append(
-                        Impact(
-                            *(run_id, o.data_source, output, o.test_name, o.failed_count),
-                            *(
-                                o.persons_affected,
-                                o.paid_amount_affected,
-                                share and round(share, 6),
-                            ),
-                        )
-                    )
-                    causes += _judged(o, share)
+            for outcome in failing:
+                if _bears_on(reads, outcome.input_table_name, columns[outcome.test_name]):
+                    total = absolute_paid.get((each.source, outcome.input_table_name))
+                    share = (outcome.paid_amount_affected or Decimal()) / total if total else None
+                    impacts.append(_impact(run_id, output, outcome, share))
+                    causes += _judged(outcome, share)
             if causes or supplied.intersection(reads):
                 status, _, test = max(causes, key=_gravity, default=(Usability.USABLE, 0, None))
                 statuses.append(OutputStatus(run_id, each.source, output, status, test))
-    engine.append(IMPACT.model(impacts))
-    engine.append(OUTPUT_STATUSES.model(statuses))
+    return Impacts(impacts, statuses)
+
+
+def _impact(run_id: int, output: str, outcome: Outcome, paid_share: Decimal | None) -> Impact:
+    return Impact(
+        run_id=run_id,
+        data_source=outcome.data_source,
+        output=output,
+        test_name=outcome.test_name,
+        failed_count=outcome.failed_count,
+        persons_affected=outcome.persons_affected,
+        paid_amount_affected=outcome.paid_amount_affected,
+        paid_share=paid_share and round(paid_share, 6),
+    )
 
 
 _Cause = tuple[Usability, Decimal, str]
@@ -87,21 +89,3 @@ def _judged(outcome: Outcome, paid_share: Decimal | None) -> Iterator[_Cause]:
         yield Usability.NOT_USABLE, share, outcome.test_name
     elif outcome.severity == 2 and share > _CAUTION_SHARE:
         yield Usability.CAUTION, share, outcome.test_name
-
-
-def _absolute_paid(
-    engine: Engine, outcomes: Iterable[Outcome]
-) -> dict[tuple[str | None, str], Decimal | None]:
-    """By source and table, for the tables in which something fails."""
-    tables = {
-        o.input_table_name
-        for o in outcomes
-        if o.failed_count and o.paid_amount_affected is not None
-    }
-    return {
-        (source, table): total
-        for table in sorted(tables)
-        for source, total in engine.rows(f"""
-            select data_source, sum(cast(abs(paid_amount) as decimal(28,6)))
-            from {checked(table)} group by data_source""")
-    }

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 
-from sayan.store.history import IssueEvent
+from sayan.store.history import IssueEvent, IssueStatus
 from sayan.transform.quality.outcomes import Outcome
 
 
@@ -44,25 +44,42 @@ class Acceptances:
         return (source, empty_table_test(table)) in self._in_force
 
 
+@dataclass(frozen=True)
+class Occasion:
+    run_id: int
+    at: datetime
+    actor: str
+
+
 def new_events(
     earlier: Iterable[IssueEvent],
     outcomes: Iterable[Outcome],
     acceptances: Acceptances,
-    blank: IssueEvent,
+    occasion: Occasion,
 ) -> Iterator[IssueEvent]:
-    """The events that these outcomes cause. `blank` gives their run, time and actor."""
+    """The events that these outcomes cause."""
     latest = {(e.data_source, e.test_name): e for e in sorted(earlier, key=lambda e: e.run_id)}
     for outcome in outcomes:
         last = latest.get((outcome.data_source, outcome.test_name))
-        event = replace(blank, data_source=outcome.data_source, test_name=outcome.test_name)
+        event = IssueEvent(
+            data_source=outcome.data_source,
+            test_name=outcome.test_name,
+            status=IssueStatus.OPEN,
+            **vars(occasion),
+        )
         if not outcome.failed_count:
             if not last or not outcome.tested_count:
                 continue
-            event = replace(event, status="resolved")
+            event = replace(event, status=IssueStatus.RESOLVED)
         elif accepted := acceptances.of(outcome):
-            terms = ("cause", "owner", "note", "max_failure_rate", "expires_on")
-            event = replace(event, status="accepted", **{t: getattr(accepted, t) for t in terms})
-        else:
-            event = replace(event, status="open")
-        if not last or replace(last, at=event.at, actor=event.actor, run_id=event.run_id) != event:
+            event = replace(
+                event,
+                status=IssueStatus.ACCEPTED,
+                cause=accepted.cause,
+                owner=accepted.owner,
+                note=accepted.note,
+                max_failure_rate=accepted.max_failure_rate,
+                expires_on=accepted.expires_on,
+            )
+        if not last or replace(last, **vars(occasion)) != event:
             yield event

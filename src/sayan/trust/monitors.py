@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 
@@ -14,7 +14,7 @@ from sayan.trust.profile import Profile
 
 
 @dataclass(frozen=True)
-class Delivery:
+class Succession:
     """One source's input now and, if it has one, when it was last promoted."""
 
     source: str | None
@@ -47,7 +47,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Monitor:
-    read: Callable[[Delivery], Iterator[Reading]]
+    read: Callable[[Succession], Iterator[Reading]]
     fires_when: str
     message: str
     """Formatted with the table, subject, previous and current values."""
@@ -58,27 +58,27 @@ def _roster(table: str) -> str:
     return Domain.CLINICAL if Domain.CLINICAL in INPUT_TABLES[table].domains else Domain.CLAIMS
 
 
-def _vanished(delivery: Delivery) -> Iterator[Reading]:
-    now = {_roster(volume.input_table_name) for volume in delivery.now.volumes}
-    before = sorted({_roster(table) for table, _, _ in delivery.tables()})
+def _vanished(succession: Succession) -> Iterator[Reading]:
+    now = {_roster(volume.input_table_name) for volume in succession.now.volumes}
+    before = sorted({_roster(table) for table, _, _ in succession.tables()})
     for domain in before:
         yield Reading(
             None, domain, "present", "present" if domain in now else "absent", domain not in now
         )
-    if delivery.is_expected and not delivery.before:
+    if succession.is_expected and not succession.before:
         yield Reading(None, "input", "expected", "present" if now else "absent", not now)
 
 
-def _appeared(delivery: Delivery) -> Iterator[Reading]:
-    if not delivery.is_first_run and delivery.now.volumes:
-        known = delivery.before is not None or delivery.is_expected
+def _appeared(succession: Succession) -> Iterator[Reading]:
+    if not succession.is_first_run and succession.now.volumes:
+        known = succession.before is not None or succession.is_expected
         yield Reading(None, None, "present" if known else "absent", "present", not known)
 
 
-def _volume_drop(delivery: Delivery) -> Iterator[Reading]:
-    still_there = {_roster(volume.input_table_name) for volume in delivery.now.volumes}
-    floor = 1 - delivery.thresholds["volume_drop"]
-    for table, before, now in delivery.tables():
+def _volume_drop(succession: Succession) -> Iterator[Reading]:
+    still_there = {_roster(volume.input_table_name) for volume in succession.now.volumes}
+    floor = 1 - succession.thresholds["volume_drop"]
+    for table, before, now in succession.tables():
         if _roster(table) in still_there:
             for subject, field in (("records", "row_count"), ("persons", "person_count")):
                 if (previous := getattr(before, field)) is not None:
@@ -86,38 +86,40 @@ def _volume_drop(delivery: Delivery) -> Iterator[Reading]:
                     yield Reading(table, subject, previous, current, current < previous * floor)
 
 
-def _volume_jump(delivery: Delivery) -> Iterator[Reading]:
-    ceiling = 1 + delivery.thresholds["volume_jump"]
-    for table, before, now in delivery.tables():
+def _volume_jump(succession: Succession) -> Iterator[Reading]:
+    ceiling = 1 + succession.thresholds["volume_jump"]
+    for table, before, now in succession.tables():
         if now:
             jumped = now.row_count > before.row_count * ceiling
             yield Reading(table, "records", before.row_count, now.row_count, jumped)
 
 
-def _stale(delivery: Delivery) -> Iterator[Reading]:
-    for table, before, now in delivery.tables():
+def _stale(succession: Succession) -> Iterator[Reading]:
+    for table, before, now in succession.tables():
         if now:
             same = now.content_hash == before.content_hash
             yield Reading(table, "content_hash", before.content_hash, now.content_hash, same)
         if now and now.max_file_date:
-            old = (delivery.run_date - now.max_file_date).days > delivery.thresholds["stale_days"]
+            old = (succession.run_date - now.max_file_date).days > succession.thresholds[
+                "stale_days"
+            ]
             yield Reading(table, "max_file_date", before.max_file_date, now.max_file_date, old)
 
 
-def _restated(delivery: Delivery) -> Iterator[Reading]:
-    now = {(m.input_table_name, m.year_month): m.paid_amount for m in delivery.now.months}
-    delivered = {volume.input_table_name for volume in delivery.now.volumes}
-    for month in delivery.before.months if delivery.before else ():
+def _restated(succession: Succession) -> Iterator[Reading]:
+    now = {(m.input_table_name, m.year_month): m.paid_amount for m in succession.now.months}
+    delivered = {volume.input_table_name for volume in succession.now.volumes}
+    for month in succession.before.months if succession.before else ():
         if month.mature and month.input_table_name in delivered:
             before = month.paid_amount
             paid = now.get((month.input_table_name, month.year_month), Decimal())
-            moved = abs(paid - before) > abs(before) * delivery.thresholds["restatement"]
+            moved = abs(paid - before) > abs(before) * succession.thresholds["restatement"]
             yield Reading(
                 month.input_table_name, month.year_month, f"{before:.2f}", f"{paid:.2f}", moved
             )
 
 
-def _emptied(delivery: Delivery) -> Iterator[Reading]:
+def _emptied(succession: Succession) -> Iterator[Reading]:
     def shares(profile: Profile | None, volume: Volume) -> dict[str, Decimal]:
         rows = (
             [n for n in profile.nulls if n.input_table_name == volume.input_table_name]
@@ -127,10 +129,10 @@ def _emptied(delivery: Delivery) -> Iterator[Reading]:
         counts = json.loads(rows[0].null_counts) if rows else {}
         return {name: Decimal(count) / volume.row_count for name, count in counts.items()}
 
-    for table, before, now in delivery.tables():
+    for table, before, now in succession.tables():
         if now:
-            earlier, later = shares(delivery.before, before), shares(delivery.now, now)
-            rise = delivery.thresholds["null_share_rise"]
+            earlier, later = shares(succession.before, before), shares(succession.now, now)
+            rise = succession.thresholds["null_share_rise"]
             emptied = [
                 name for name in earlier if name in later and later[name] - earlier[name] >= rise
             ]
@@ -140,17 +142,17 @@ def _emptied(delivery: Delivery) -> Iterator[Reading]:
                 yield Reading(table, None, None, None, False)
 
 
-def _schema_changed(delivery: Delivery) -> Iterator[Reading]:
-    for table, before, now in delivery.tables():
+def _schema_changed(succession: Succession) -> Iterator[Reading]:
+    for table, before, now in succession.tables():
         if now:
             changed = before.schema_hash != now.schema_hash
             yield Reading(table, "schema_hash", before.schema_hash, now.schema_hash, changed)
 
 
-def _regressed(delivery: Delivery) -> Iterator[Reading]:
-    if delivery.changes is None:
+def _regressed(succession: Succession) -> Iterator[Reading]:
+    if succession.changes is None:
         return
-    regressions = [c for c in delivery.changes if c.is_regression and c.severity <= 2]
+    regressions = [c for c in succession.changes if c.is_regression and c.severity <= 2]
     for c in regressions:
         rates = f"{c.failed_before} of {c.tested_before}", f"{c.failed_after} of {c.tested_after}"
         yield Reading(c.test_name.partition("__")[0], c.test_name, *rates, True)
@@ -205,20 +207,30 @@ MONITORS = {
 }
 
 
-def watch(run_id: int, delivery: Delivery) -> Iterator[MonitorResult]:
+def watch(run_id: int, succession: Succession) -> Iterator[MonitorResult]:
     for name, monitor in MONITORS.items():
-        where = (run_id, delivery.source)
-        readings = list(monitor.read(delivery))
-        for reading in readings:
-            previous, current = (
-                v if v is None else str(v) for v in (reading.previous, reading.current)
+        blank = MonitorResult(
+            run_id=run_id,
+            data_source=succession.source,
+            input_table_name=None,
+            monitor=name,
+            subject=None,
+            previous_value=None,
+            current_value=None,
+            status=Result.NOT_EVALUATED,
+        )
+        results = [
+            replace(
+                blank,
+                input_table_name=reading.table,
+                subject=reading.subject,
+                previous_value=None if reading.previous is None else str(reading.previous),
+                current_value=None if reading.current is None else str(reading.current),
+                status=Result.FAIL if reading.fires else Result.PASS,
             )
-            status = Result.FAIL if reading.fires else Result.PASS
-            yield MonitorResult(
-                *where, reading.table, name, reading.subject, previous, current, status
-            )
-        if not readings:
-            yield MonitorResult(*where, None, name, None, None, None, Result.NOT_EVALUATED)
+            for reading in monitor.read(succession)
+        ]
+        yield from results or [blank]
 
 
 def message(result: MonitorResult) -> str:

@@ -1,16 +1,20 @@
 """Measures the new input per source, so that the next run has something to compare with."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
+from typing import Any
 
 from sayan.contract import Type
+from sayan.contract.extensions import has_prefix
 from sayan.engines import Engine
-from sayan.inputs.store import InputTable, Loan, loans_of, own_rows
-from sayan.sql.expressions import fingerprint, month_of, year_month
-from sayan.sql.quoting import identifier, literal
+from sayan.inputs.table import InputTable
+from sayan.sql.expressions import fingerprint, listed, month_of, union_all, year_month
+from sayan.sql.model import Model
+from sayan.sql.quoting import identifier, literal, typed_table
+from sayan.sql.run_date import Cutoff
 from sayan.store.history import (
     MONTHS,
     NULLS,
@@ -21,10 +25,11 @@ from sayan.store.history import (
     digest,
     of_runs,
 )
-from sayan.transform.context import Context
 from sayan.transform.normalize.casting import cast
 from sayan.transform.quality.catalog.summaries import SERVICE_DATE
-from sayan.transform.quality.checked import checked, checked_value
+from sayan.transform.quality.checked import checked
+
+INPUT_MONTHS = "sayan_store.input_month"
 
 _MAIN_DATE = {
     "eligibility": "enrollment_start_date",
@@ -44,9 +49,14 @@ _PYTHON_DATES = f"between {literal(date.min)} and {literal(date.max)}"
 
 @dataclass(frozen=True)
 class Profile:
-    volumes: list[Volume]
-    nulls: list[NullCounts]
-    months: list[MonthTotal]
+    volumes: list[Volume] = field(default_factory=list)
+    nulls: list[NullCounts] = field(default_factory=list)
+    months: list[MonthTotal] = field(default_factory=list)
+
+    def __add__(self, other: "Profile") -> "Profile":
+        return Profile(
+            self.volumes + other.volumes, self.nulls + other.nulls, self.months + other.months
+        )
 
     def of(self, run_id: int, source: str | None) -> "Profile":
         wanted = (run_id, source)
@@ -56,10 +66,16 @@ class Profile:
             [row for row in self.months if (row.run_id, row.data_source) == wanted],
         )
 
-    def record(self, engine: Engine) -> None:
-        engine.append(VOLUMES.model(self.volumes))
-        engine.append(NULLS.model(self.nulls))
-        engine.append(MONTHS.model(self.months))
+    def carried_over(self, run_id: int, table: str, sources: Collection[str | None]) -> "Profile":
+        """What `measure` would find again in a later run, for rows that have not changed."""
+
+        def is_kept(row: Volume | NullCounts) -> bool:
+            return row.input_table_name == table and row.data_source in sources
+
+        return Profile(
+            [replace(row, run_id=run_id) for row in self.volumes if is_kept(row)],
+            [replace(row, run_id=run_id) for row in self.nulls if is_kept(row)],
+        )
 
 
 def recorded(engine: Engine, run_ids: Iterable[int]) -> Profile:
@@ -69,94 +85,70 @@ def recorded(engine: Engine, run_ids: Iterable[int]) -> Profile:
     )
 
 
-def measure(
-    engine: Engine,
-    context: Context,
-    run_id: int,
-    inputs: Sequence[InputTable],
-    extension_prefix: str,
-) -> Profile:
-    profile = Profile([], [], [])
-    for table in inputs:
-        if loans := loans_of(engine, table.contract, run_id):
-            own = own_rows(engine, table.contract, run_id)
-            measured = [*_volumes(engine, run_id, own), *_as_measured_before(engine, loans)]
-        else:
-            measured = list(_volumes(engine, run_id, table))
-        for volume, nulls in measured:
-            profile.volumes.append(volume)
-            profile.nulls.append(_of_known_columns(nulls, table, extension_prefix))
-        if table.name in SERVICE_DATE:
-            profile.months.extend(_months(engine, context, run_id, table))
+def measure(engine: Engine, run_id: int, table: InputTable, extension_prefix: str) -> Profile:
+    """Each source's volume and nulls, in one pass."""
+    names = sorted(table.columns)
+    # Any other name may be a patient's value, as in a file without a header.
+    known = [n for n in names if n in table.contract.types or has_prefix(n, extension_prefix)]
+    content = fingerprint(*(identifier(name) for name in names if name != "ingest_datetime"))
+    exact = fingerprint("_sayan_content", *({"ingest_datetime"} & set(names)))
+    day = _value(table, _MAIN_DATE.get(table.name), Type.DATE)
+    totals = {
+        "row_count": "count(*)",
+        "person_count": f"count(distinct {_value(table, 'person_id', Type.STRING)})",
+        "paid_amount": f"sum({_value(table, 'paid_amount', Type.DECIMAL)})",
+        "min_date": f"min({day})",
+        "max_date": f"max({day})",
+        "max_file_date": f"max({_value(table, 'file_date', Type.DATE)})",
+        "content_hash": "sum(cast(_sayan_content as decimal(38,0)))",
+        "exact_hash": f"sum(cast({exact} as decimal(38,0)))",
+    }
+    filled = (f"count({identifier(name)})" for name in known)
+    profile = Profile()
+    for source, *values in engine.rows(f"""
+        select {table.source}, {listed([*totals.values(), *filled])}
+        from (select *, {content} as _sayan_content from ({table.rows}) as supplied) as hashed
+        group by 1"""):
+        found: dict[str, Any] = dict(zip(totals, values, strict=False))
+        rows = found["row_count"]
+        for name in ("content_hash", "exact_hash"):
+            found[name] = digest(names, rows, int(found[name]))
+        if "person_id" not in table.contract.types:
+            found["person_count"] = None
+        schema_hash = digest(sorted(table.columns.items()))
+        profile.volumes.append(Volume(run_id, source, table.name, schema_hash=schema_hash, **found))
+        nulls = {name: rows - n for name, n in zip(known, values[len(totals) :], strict=True)}
+        profile.nulls.append(NullCounts(run_id, source, table.name, json.dumps(nulls)))
     return profile
 
 
-def _of_known_columns(nulls: NullCounts, table: InputTable, extension_prefix: str) -> NullCounts:
-    """Any other name may be a patient's value, as in a file without a header."""
-    counts = {
-        name: count
-        for name, count in json.loads(nulls.null_counts).items()
-        if name in table.contract.types or name.lower().startswith(extension_prefix.lower())
-    }
-    return replace(nulls, null_counts=json.dumps(counts))
+def _value(table: InputTable, name: str | None, wanted: Type) -> str:
+    if name not in table.contract.types or name not in table.columns:
+        return f"cast(null as {wanted.sql})"
+    value = cast(identifier(name), table.columns[name], wanted)
+    return f"case when {value} {_PYTHON_DATES} then {value} end" if wanted is Type.DATE else value
 
 
-def _as_measured_before(
-    engine: Engine, loans: Sequence[Loan]
-) -> Iterator[tuple[Volume, NullCounts]]:
-    before = recorded(engine, {loan.lender for loan in loans})
-    for loan in loans:
-        found = before.of(loan.lender, loan.data_source)
-        (volume,) = (v for v in found.volumes if v.input_table_name == loan.input_table_name)
-        (nulls,) = (n for n in found.nulls if n.input_table_name == loan.input_table_name)
-        yield replace(volume, run_id=loan.run_id), replace(nulls, run_id=loan.run_id)
+def months_table(tables: Iterable[InputTable]) -> Model:
+    """The lines and paid amount of each service month, which `month_totals` reads."""
+    columns = """data_source, input_table_name, year_month, month_number integer,
+        line_count bigint, paid_amount decimal(28,6), last_month integer"""
+    selects = [_months(table) for table in tables if table.name in SERVICE_DATE]
+    query = union_all([typed_table(columns, []), *selects])
+    return Model(INPUT_MONTHS, "a source, a claims table and a service month", query)
 
 
-def _volumes(engine: Engine, run_id: int, table: InputTable) -> Iterator[tuple[Volume, NullCounts]]:
-    def value(name: str | None, wanted: Type) -> str:
-        if name not in table.contract.types or name not in table.columns:
-            return f"cast(null as {wanted.sql})"
-        supplied = cast(identifier(name), table.columns[name], wanted)
-        is_date = wanted is Type.DATE
-        return f"case when {supplied} {_PYTHON_DATES} then {supplied} end" if is_date else supplied
-
-    names = sorted(table.columns)
-    content = fingerprint(*(identifier(name) for name in names if name != "ingest_datetime"))
-    exact = fingerprint("_sayan_content", *({"ingest_datetime"} & set(names)))
-    source = checked_value(table.contract, table.columns, "data_source")
-    day = value(_MAIN_DATE.get(table.name), Type.DATE)
-    found = engine.rows(f"""
-        select {source}, count(*), count(distinct {value("person_id", Type.STRING)}),
-            sum({value("paid_amount", Type.DECIMAL)}), min({day}), max({day}),
-            max({value("file_date", Type.DATE)}),
-            sum(cast(_sayan_content as decimal(38,0))), sum(cast({exact} as decimal(38,0))),
-            {", ".join(f"count({identifier(name)})" for name in names)}
-        from (select *, {content} as _sayan_content from ({table.rows}) as supplied) as hashed
-        group by 1""")
-    schema = digest(sorted(table.columns.items()))
-    for data_source, rows, persons, paid, first, last, filed, *sums in found:
-        persons = persons if "person_id" in table.contract.types else None
-        where = (run_id, data_source, table.name)
-        hashes = (digest(names, rows, int(total)) for total in sums[:2])
-        nulls = {name: rows - count for name, count in zip(names, sums[2:], strict=True)}
-        yield (
-            Volume(*where, rows, persons, paid, first, last, filed, schema, *hashes),
-            NullCounts(*where, json.dumps(nulls)),
-        )
-
-
-def _months(
-    engine: Engine, context: Context, run_id: int, table: InputTable
-) -> Iterator[MonthTotal]:
+def _months(table: InputTable) -> str:
     day = SERVICE_DATE[table.name]
     kind = table.columns.get("paid_amount", "")
     paid = cast("rec.paid_amount", kind if "(" in kind else "double", Type.DECIMAL)
 
     def latest(column: str) -> str:
-        return f"max(case when {column} <= {context.run_date} then {month_of(column)} end)"
+        return f"max(case when {column} <= {Cutoff(table.name)} then {month_of(column)} end)"
 
-    found = engine.rows(f"""
-        select data_source, {year_month("month_number")}, month_number, lines, paid,
+    return f"""
+        select data_source, '{table.name}', {year_month("month_number")}, month_number, lines,
+            cast(paid as decimal(28,6)),
             coalesce(max(paid_through) over (partition by data_source),
                 max(served_through) over (partition by data_source))
         from (
@@ -164,9 +156,21 @@ def _months(
                 sum({paid}) as paid, {latest("rec.paid_date")} as paid_through,
                 {latest(day)} as served_through
             from {checked(table.name)} as rec group by 1, 2
-        ) as months""")
-    lag = context.thresholds[f"{table.name.removesuffix('_claim')}_maturity_months"]
-    for source, label, month, lines, amount, through in found:
+        ) as months"""
+
+
+def month_totals(
+    run_id: int, rows: Iterable[Sequence[Any]], thresholds: Mapping[str, Decimal]
+) -> Iterator[MonthTotal]:
+    for source, table, label, month, lines, paid, through in rows:
         if month is not None:
-            mature = through is not None and month <= through - lag
-            yield MonthTotal(run_id, source, table.name, label, lines, amount or Decimal(), mature)
+            lag = thresholds[f"{table.removesuffix('_claim')}_maturity_months"]
+            yield MonthTotal(
+                run_id=run_id,
+                data_source=source,
+                input_table_name=table,
+                year_month=label,
+                row_count=lines,
+                paid_amount=paid or Decimal(),
+                mature=through is not None and month <= through - lag,
+            )

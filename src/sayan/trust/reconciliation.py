@@ -4,7 +4,7 @@ Totals are measured on the finished tables, and reasons on the rows that fell ou
 do not agree, Sayan has a fault, and the run stops before anything is published.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import groupby, pairwise
@@ -12,12 +12,12 @@ from itertools import groupby, pairwise
 from sayan.contract import INPUT_TABLES
 from sayan.engines import Engine
 from sayan.errors import SayanError
-from sayan.sql.expressions import union_all
 from sayan.sql.model import Model
 from sayan.sql.records import RecordTable
-from sayan.store import history
+from sayan.store.history import Volume
+from sayan.store.receipts import Receipts
+from sayan.store.state import Store
 from sayan.transform import flows
-from sayan.transform.context import Context
 
 
 @dataclass(frozen=True)
@@ -32,80 +32,71 @@ class Entry:
     paid_amount: Decimal
 
 
-_GRAIN = "a source, table and stage, in total (reason is null) or for one reason of loss"
-RECONCILIATION = RecordTable("data_quality.reconciliation", _GRAIN, Entry)
-FILE_ENTRIES = RecordTable("sayan_store.file_entry", _GRAIN, Entry)
+RECONCILIATION = RecordTable("data_quality.reconciliation", flows.GRAIN, Entry)
+FILE_ENTRIES = RecordTable("sayan_store.file_entry", flows.GRAIN, Entry)
 """What the last load's files held, and what was dropped before the Input Layer."""
-_FLOWS = "sayan_store.flow_entry"
 
 STAGES = ("file", "input_layer", "promoted", "core", "encounter", "cost")
 _LAST_STAGES = {"medical_claim": STAGES[3:], "pharmacy_claim": ("core", "cost")}
 
 
-def entry_for(
-    volume: history.Volume, stage: str, reason: str | None = None, sign: int = 1
-) -> Entry:
-    paid = volume.paid_amount or Decimal()
-    return Entry(
-        volume.data_source,
-        volume.input_table_name,
-        stage,
-        reason,
-        sign * volume.row_count,
-        sign * paid,
-    )
+def file_entries(receipts: Receipts) -> Iterator[Entry]:
+    """A connector counts its own files. Beside either kind, a query's rows count as a file's."""
+    for table, receipt in receipts.tables.items():
+        if any(feed.is_file for feed in receipt.feeds.values()):
+            for key, feed in receipt.feeds.items():
+                for each in () if key in receipts.connectors else feed.arrivals:
+                    yield Entry(
+                        each.data_source, table, "file", None, each.row_count, each.paid_amount
+                    )
+    for connector in receipts.connectors.values():
+        for tally in connector.tallies:
+            stage = "input_layer" if tally.reason else "file"
+            yield Entry(tally.data_source, tally.table, stage, tally.reason, tally.rows, tally.paid)
 
 
-def arrivals(
-    engine: Engine, load: int, current: Mapping[str | None, int], tables: Collection[str]
-) -> list[Entry]:
+def arrivals(from_files: Iterable[Entry], store: Store, tables: Collection[str]) -> list[Entry]:
     """The entries up to the gate. An earlier input that stays in Core is a negative loss."""
-    turned_off = INPUT_TABLES.keys() - tables
-    entries = engine.read(FILE_ENTRIES)
-    for volume in engine.read(history.VOLUMES, history.of_runs([load, *current.values()])):
+    entries, current = list(from_files), store.snapshots.current
+    for volume in store.volumes:
         is_promoted = current.get(volume.data_source) == volume.run_id
-        if volume.run_id == load:
-            entries.append(entry_for(volume, "input_layer"))
+        if volume.run_id == store.latest_load:
+            entries.append(_entry_for(volume, "input_layer"))
             if not is_promoted:
-                entries.append(entry_for(volume, "promoted", "the new input is not promoted"))
+                entries.append(_entry_for(volume, "promoted", "the new input is not promoted"))
         elif is_promoted:
             reason = f"the input of run {volume.run_id} stays in its place"
-            entries.append(entry_for(volume, "promoted", reason, sign=-1))
+            entries.append(_entry_for(volume, "promoted", reason, sign=-1))
+    turned_off = INPUT_TABLES.keys() - tables
     return [entry for entry in entries if entry.input_table_name not in turned_off]
 
 
-def flow_table(context: Context) -> Model:
-    return _summed(_FLOWS, [RECONCILIATION.model([]).query, *flows.entries(context)])
+def _entry_for(volume: Volume, stage: str, reason: str | None = None, sign: int = 1) -> Entry:
+    return Entry(
+        data_source=volume.data_source,
+        input_table_name=volume.input_table_name,
+        stage=stage,
+        reason=reason,
+        row_count=sign * volume.row_count,
+        paid_amount=sign * (volume.paid_amount or Decimal()),
+    )
 
 
 def reconciliation(arrived: Iterable[Entry]) -> Model:
-    return _summed(
-        RECONCILIATION.name, [RECONCILIATION.model(arrived).query, f"select * from {_FLOWS}"]
-    )
-
-
-def _summed(name: str, entries: Iterable[str]) -> Model:
-    return Model(
-        name,
-        _GRAIN,
-        f"""
-        select data_source, input_table_name, stage, reason,
-            cast(sum(row_count) as bigint) as row_count,
-            cast(coalesce(sum(paid_amount), 0) as decimal(28,6)) as paid_amount
-        from ({union_all(entries)}) as entries
-        group by data_source, input_table_name, stage, reason""",
-    )
+    counted = (f"select * from {name}" for name in flows.TABLES)
+    query = flows.summed([RECONCILIATION.model(arrived).query, *counted])
+    return Model(RECONCILIATION.name, flows.GRAIN, query)
 
 
 def read_entries(engine: Engine) -> list[Entry]:
+    tables = {name: place for place, name in enumerate(INPUT_TABLES)}
     return sorted(
         engine.read(RECONCILIATION),
         key=lambda entry: (
-            *(entry.data_source is None, entry.data_source or ""),
-            *(
-                [*INPUT_TABLES, entry.input_table_name].index(entry.input_table_name),
-                STAGES.index(entry.stage),
-            ),
+            entry.data_source is None,
+            entry.data_source or "",
+            tables.get(entry.input_table_name, len(tables)),
+            STAGES.index(entry.stage),
             entry.reason or "",
         ),
     )

@@ -4,16 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from sayan.contract import INPUT_TABLES
 from sayan.engines import Engine
 from sayan.errors import ConfigError, did_you_mean
 from sayan.inputs.files import FILE_COLUMN
-from sayan.inputs.store import stored_input, stored_name
 from sayan.sql.expressions import among
 from sayan.sql.quoting import identifier, literal
 from sayan.store import history
 from sayan.store.format import require_build
-from sayan.store.snapshots import Snapshots
+from sayan.store.state import latest_input, read_store
 from sayan.tools.explain.claim_category import Categorization, categorize
 from sayan.tools.explain.claim_encounter import Encounter, explain_encounter
 from sayan.tools.explain.claim_month import MemberMonth, member_month, month_columns
@@ -88,8 +86,8 @@ def explain_claim(engine: Engine, claim_id: str, source: str | None = None) -> l
 class _Search:
     def __init__(self, engine: Engine, claim_id: str) -> None:
         self.engine, self.claim_id = engine, claim_id
-        self.load = history.latest_load(engine)
-        self.current = Snapshots(engine).current
+        self.store = read_store(engine)
+        self.load, self.current = self.store.latest_load, self.store.snapshots.current
 
     def claims(self, table: str) -> Iterator[Claim]:
         behind_core = self._input(table, promoted(table)) if self._is_built(table) else {}
@@ -125,9 +123,8 @@ class _Search:
         return f"claim_id = {literal(self.claim_id)} and {among('data_source', [source])}"
 
     def _latest_input(self, table: str) -> dict[str | None, list[Fields]]:
-        if not self.engine.find(stored_name(table, self.load)):
+        if (stored := latest_input(self.engine, self.store, table)) is None:
             return {}
-        stored = stored_input(self.engine, INPUT_TABLES[table], self.load)
         columns = checked_columns(stored.contract, stored.columns)
         return self._input(table, f"(select {columns}, {FILE_COLUMN} from ({stored.rows}) as rec)")
 

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sayan.contract import INPUT_TABLES
 from sayan.engines import Engine
 from sayan.errors import ConfigError, did_you_mean
 from sayan.inputs.files import FILE_COLUMN
-from sayan.inputs.store import InputTable, stored_input, stored_name
+from sayan.inputs.table import InputTable
 from sayan.sql.expressions import among, any_of, as_text, listed, same_or_null
 from sayan.sql.quoting import identifier, literal
 from sayan.store import history
 from sayan.store.format import require_build
+from sayan.store.state import latest_input, read_store
 from sayan.transform.quality import metrics, outcomes, structural
 from sayan.transform.quality.checked import checked_value
 
@@ -140,8 +140,9 @@ class _Search:
         )
 
     def _input(self, name: str) -> InputTable:
-        require_build(self.engine, stored_name(name, self.load))
-        return stored_input(self.engine, INPUT_TABLES[name], self.load)
+        if table := latest_input(self.engine, read_store(self.engine), name):
+            return table
+        raise ConfigError(f"The last run did not load {name}. Turn its domain on, and run again.")
 
     def _records(
         self,

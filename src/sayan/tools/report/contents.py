@@ -13,7 +13,7 @@ from sayan.engines import Engine
 from sayan.errors import ConfigError, did_you_mean
 from sayan.store import history
 from sayan.store.format import require_build
-from sayan.store.snapshots import Snapshots
+from sayan.store.state import read_store
 from sayan.tools.report import trends
 from sayan.transform.quality import metrics
 from sayan.transform.quality.declare import Suite
@@ -99,7 +99,7 @@ def gather(engine: Engine, only: str | None) -> Report:
 
 def _sources(engine: Engine, run: history.Run, tested: list[int], only: str | None) -> list[Source]:
     this_run = history.of_runs([run.run_id])
-    in_core = Snapshots(engine).current
+    in_core = read_store(engine).snapshots.current
     verdicts = {each.data_source: each for each in engine.read(history.VERDICTS, this_run)}
     volumes = engine.read(history.VOLUMES, history.of_runs([run.run_id, *in_core.values()]))
     names = {*verdicts, *in_core, *(v.data_source for v in volumes if v.run_id == run.run_id)}

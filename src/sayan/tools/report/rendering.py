@@ -7,12 +7,12 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from sayan.store.history import Usability
 from sayan.tools.report import charts, spreadsheet
 from sayan.tools.report.contents import Report
 from sayan.tools.report.trends import Unit
 from sayan.transform.quality import metrics
 from sayan.trust import monitors
-from sayan.trust.impact import Usability
 
 _STAGES = {
     "file": "Files",

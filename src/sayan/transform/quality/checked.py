@@ -8,6 +8,11 @@ from sayan.sql.quoting import identifier
 from sayan.transform.normalize.casting import can_fail, cast
 
 
+def supplied(table: str) -> str:
+    """The new input with its own columns and types, and `ROW`."""
+    return f"work.supplied__{table}"
+
+
 def checked(table: str) -> str:
     return f"work.checked__{table}"
 
@@ -21,16 +26,16 @@ def checked_value(contract: Table, columns: Mapping[str, str], name: str) -> str
     wanted = contract.types[name]
     if name not in columns or (name == "data_source" and not has_source(columns)):
         return f"cast(null as {wanted.sql})"
-    supplied = identifier(name)
+    column = identifier(name)
     if satisfies(columns[name], wanted) and wanted in (Type.INTEGER, Type.DATE):
-        return supplied
-    value = cast(supplied, columns[name], wanted)
+        return column
+    value = cast(column, columns[name], wanted)
     if wanted in (Type.DECIMAL, Type.FLOAT) and family_of(columns[name]) is Family.NUMERIC:
         # Unrounded, but without what no decimal can hold, such as not-a-number.
-        return _if_countable(supplied) if can_fail(columns[name], wanted) else supplied
+        return _if_countable(column) if can_fail(columns[name], wanted) else column
     if name.endswith("_flag"):
         # A flag such as 'Y' is an invalid value, not a missing one.
-        return f"case when {supplied} is not null then coalesce({value}, -1) end"
+        return f"case when {column} is not null then coalesce({value}, -1) end"
     return value
 
 

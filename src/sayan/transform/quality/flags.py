@@ -48,6 +48,10 @@ class Pass:
     def stored_as(self) -> str:
         return f"sayan_store.flags__{self.first.name.removesuffix('_flags')}"
 
+    @property
+    def counted_in(self) -> str:
+        return f"sayan_store.counts__{self.first.name.removesuffix('_flags')}"
+
     @cached_property
     def slots(self) -> list[Slot]:
         tests = [(table, test) for table in self.flag_tables for test in table.tests]

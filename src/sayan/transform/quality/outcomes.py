@@ -8,7 +8,7 @@ from typing import Any
 
 from sayan.contract import INPUT_TABLES
 from sayan.sql.expressions import as_text, encoded, listed, text_part, union_all
-from sayan.sql.model import Model, view
+from sayan.sql.model import Model, shared, view
 from sayan.sql.quoting import inline_table, typed_table
 from sayan.transform.quality.declare import FlagTable, Suite, Test
 from sayan.transform.quality.flags import FAILED, PASSED, UNVERIFIED, Pass
@@ -85,8 +85,8 @@ def _with_slots(one_pass: Pass, packings: str) -> tuple[str, str]:
     return f"{packings} as packed cross join ({slots}) as slot", f"case slot.word {word} end"
 
 
-def count_query(one_pass: Pass) -> str:
-    """Rows of source, test name, and the counts of `Outcome` from `total_row_count` on."""
+def count_table(one_pass: Pass) -> Model:
+    """Source, test name, and the counts of `Outcome` from `total_row_count` on."""
     words, failing = listed(one_pass.words), one_pass.failing_records()
     merged = ", ".join(f"bit_or({word}) as {word}" for word in one_pass.words)
     packings = f"""(
@@ -109,12 +109,15 @@ def count_query(one_pass: Pass) -> str:
         has = f"({word} & (cast(slot.unit as bigint) * {state})) <> 0"
         return f"coalesce(sum(case when {has} then {measure} end), 0)"
 
-    return f"""
-        select data_source, test_name, sum(records), {total(FAILED, "records")},
-            {total(PASSED, "records")}, {total(UNVERIFIED, "records")},
-            {total(FAILED, "persons")}, {total(FAILED, "paid")}
+    query = f"""
+        select data_source, test_name, sum(records) as total_row_count,
+            {total(FAILED, "records")} as failed_count, {total(PASSED, "records")} as passed_count,
+            {total(UNVERIFIED, "records")} as unverified_count,
+            {total(FAILED, "persons")} as persons_affected,
+            {total(FAILED, "paid")} as paid_amount_affected
         from {source}
         group by data_source, test_name"""
+    return Model(one_pass.counted_in, "a source and a test", query)
 
 
 def read_outcomes(one_pass: Pass, rows: Iterable[Sequence[Any]]) -> Iterator[Outcome]:
@@ -135,15 +138,14 @@ def outcome_table(outcomes: Iterable[Outcome]) -> Model:
     return Model(OUTCOMES, "a source and a test of any suite", query)
 
 
-def relations(flag_tables: Sequence[FlagTable]) -> Iterator[Model]:
-    """The catalog, and the views of `outcome_table`."""
+def catalog(flag_tables: Sequence[FlagTable]) -> Iterator[Model]:
     tests = [(table, test) for table in flag_tables for test in table.tests]
-    yield Model(
+    yield shared(
         TESTS,
         "a test of any suite",
         typed_table(f"{_CATALOG} integer, suite, code_sets", (_catalog_row(*t) for t in tests)),
     )
-    yield Model(
+    yield shared(
         TEST_COLUMNS,
         "a test of any suite, and a column that may need correcting",
         typed_table(
@@ -155,6 +157,10 @@ def relations(flag_tables: Sequence[FlagTable]) -> Iterator[Model]:
             ),
         ),
     )
+
+
+def result_views(flag_tables: Sequence[FlagTable]) -> Iterator[Model]:
+    """Tuva's relations, as views of `catalog` and `outcome_table`."""
     extended = f"tests.suite = '{Suite.EXTENDED}'"
     yield from _published("logical", f"not {extended}")
     if any(table.suite is Suite.EXTENDED for table in flag_tables):

@@ -26,7 +26,7 @@ class Metric:
     value: Decimal | None
     lower_limit: Decimal | None
     upper_limit: Decimal | None
-    status: str
+    status: Result
     severity: int
 
 

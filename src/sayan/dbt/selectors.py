@@ -3,26 +3,16 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
 from sayan.contract import CORE_TABLES, INPUT_TABLES
 from sayan.errors import ConfigError, did_you_mean
+from sayan.project.dbt_folder import TUVA
 from sayan.project.graph import read_models
+from sayan.run.reach import Reach
 
-TUVA = "the_tuva_project"
 _TERM = re.compile(r"(?:(\d*)(\+))?(?:([\w.]+):)?(.*?)(?:(\+)(\d*))?", re.DOTALL)
-
-
-class Stage(IntEnum):
-    """Sayan's part of a run. Each stage is done whole, and includes those before it."""
-
-    NONE = 0
-    INPUT_LAYER = 1
-    STRUCTURAL = 2
-    LOGICAL = 3
-    CORE = 4
 
 
 @dataclass(frozen=True)
@@ -34,7 +24,7 @@ class Node:
     tags: tuple[str, ...] = ()
     path: str = ""
     """Its file, within its package."""
-    stage: Stage = Stage.NONE
+    reach: Reach = Reach.NONE
 
 
 Graph = Mapping[str, Node]
@@ -50,31 +40,31 @@ def tuva_nodes(inputs: Mapping[str, str], quality: Iterable[str] = ()) -> dict[s
         Node(
             *(f"input_layer__{table}", TUVA, (inputs[table],) if table in inputs else ()),
             tags=("input_layer",),
-            stage=Stage.INPUT_LAYER,
+            reach=Reach.INPUT_LAYER,
         )
         for table in INPUT_TABLES
     ]
     wrappers = tuple(tuva_key(node.name) for node in nodes)
     for name in sorted({"structural", "logical_test_results", *quality}):
-        stage, tag = Stage.LOGICAL, "dq_logical"
+        reach, tag = Reach.LOGICAL, "dq_logical"
         if name.startswith("structural"):
-            stage, tag = Stage.STRUCTURAL, "dq_structural"
+            reach, tag = Reach.STRUCTURAL, "dq_structural"
         tags = ("data_quality", tag)
-        nodes.append(Node(f"data_quality__{name}", TUVA, wrappers, tags, stage=stage))
+        nodes.append(Node(f"data_quality__{name}", TUVA, wrappers, tags, reach=reach))
     for table in (*CORE_TABLES, "member_months"):
-        nodes.append(Node(f"core__{table}", TUVA, wrappers, ("core",), stage=Stage.CORE))
+        nodes.append(Node(f"core__{table}", TUVA, wrappers, ("core",), reach=Reach.CORE))
     return {tuva_key(node.name): node for node in nodes}
 
 
-def plain_stage(folder: Path, selectors: Sequence[str]) -> Stage:
+def plain_reach(folder: Path, selectors: Sequence[str]) -> Reach:
     """How far a selection reaches in a project that dbt does not run."""
     package = folder.resolve().name
     models = read_models(folder / "models")
     graph = tuva_nodes({table: table for table in INPUT_TABLES})
     graph |= {
-        t: Node(t, package, (), ("input_layer",), "", Stage.INPUT_LAYER) for t in INPUT_TABLES
+        t: Node(t, package, (), ("input_layer",), "", Reach.INPUT_LAYER) for t in INPUT_TABLES
     }
-    late = {key for key, node in graph.items() if node.stage is Stage.CORE}
+    late = {key for key, node in graph.items() if node.reach is Reach.CORE}
     for name, model in models.items():
         reads = [(r.schema.endswith(("core", "data_quality")), r.name) for r in model.references]
         parents = {key for is_late, read in reads for key in (late if is_late else [read])}
@@ -84,11 +74,11 @@ def plain_stage(folder: Path, selectors: Sequence[str]) -> Stage:
         node = graph[name]
         graph[name] = Node(name, package, node.parents, ("input_layer",), node.path)
     chosen = select(graph, selectors)
-    return Stage.CORE if chosen & marts else max(Stage.INPUT_LAYER, stage_of(graph, chosen))
+    return Reach.CORE if chosen & marts else max(Reach.INPUT_LAYER, reach_of(graph, chosen))
 
 
-def stage_of(graph: Graph, keys: Iterable[str]) -> Stage:
-    return max((graph[key].stage for key in keys), default=Stage.NONE)
+def reach_of(graph: Graph, keys: Iterable[str]) -> Reach:
+    return max((graph[key].reach for key in keys), default=Reach.NONE)
 
 
 def select(graph: Graph, selectors: Sequence[str]) -> set[str]:

@@ -1,20 +1,19 @@
 """A person's decisions about a source. Each rebuilds Core from stored input, reading no files."""
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 
 from sayan.contract import INPUT_TABLES, Domain
 from sayan.errors import ConfigError, InputError, did_you_mean
-from sayan.inputs.store import stored_input, stored_name
 from sayan.project import Project
 from sayan.project.recall import last_settings, refuse_input_of_another_check
 from sayan.results import BuildResult
-from sayan.run import checking
-from sayan.run.publishing import rebuild_and_publish
+from sayan.run import finish
+from sayan.run.decide import Decided, Decision
 from sayan.run.session import Session, open_session
 from sayan.steps import Progress
-from sayan.store import history
-from sayan.trust import admission
+from sayan.store.history import Command, Ruling
+from sayan.store.state import latest_input
+from sayan.trust import counting
 
 NULL_SOURCE = "(null)"
 """Names the rows without a data_source, which reach Core only when the gate is off."""
@@ -26,34 +25,27 @@ def run_promote(
     """Promote the input that the Input Layer shows, although the gate held it."""
     if not reason.strip():
         raise ConfigError("An override needs a reason. Give one with --reason.")
-    with _deciding(project, "promote", progress) as session:
-        engine, current = session.engine, session.snapshots.current
-        refuse_input_of_another_check(engine)
-        loaded = {v.data_source for v in engine.read(history.VOLUMES, f"run_id = {session.load}")}
-        waiting = [s for s in loaded if s is not None and current.get(s) != session.load]
+    with open_session(project, Command.PROMOTE, progress) as session:
+        decided, store = _as_it_stands(session), session.before
+        refuse_input_of_another_check(session.engine)
+        loaded = {each.data_source for each in store.volumes if each.run_id == store.latest_load}
+        current = store.snapshots.current
+        waiting = [s for s in loaded if s is not None and current.get(s) != store.latest_load]
         chosen = _chosen(sources, waiting, "has input waiting to be promoted")
-        inputs = [
-            stored_input(engine, contract, session.load)
-            for name, contract in INPUT_TABLES.items()
-            if engine.find(stored_name(name, session.load))
-        ]
-        matrix = checking.check_structure(session.steps, inputs, publish=False)
-        unbuildable = admission.unbuildable(engine, inputs, matrix)
+        _refuse_unbuildable(session, chosen)
         for source in chosen:
-            if reasons := unbuildable.get(source):
-                raise InputError(f"Core cannot be built from source {source!r}: {reasons[0]}")
-            session.promote(source, reason)
-        return rebuild_and_publish(session)
+            decided = decided.promoting(session, Decision(source, Ruling.OVERRIDDEN, [reason]))
+        return finish(session, decided)
 
 
 def run_rollback(
     project: Project, sources: Sequence[str], reason: str | None, progress: Progress | None = None
 ) -> BuildResult:
     """Return to the input promoted before. With no source named, undo the latest change."""
-    with _deciding(project, "rollback", progress) as session:
-        snapshots = session.snapshots
-        changed = {s: snapshots.of(s)[-1].since for s in snapshots.sources if s is not None}
-        able = [source for source in changed if snapshots.of(source)[1:]]
+    with open_session(project, Command.ROLLBACK, progress) as session:
+        decided, stacks = _as_it_stands(session), session.before.snapshots.stacks
+        changed = {source: own[-1].since for source, own in stacks.items() if source is not None}
+        able = [source for source in changed if stacks[source][1:]]
         sources = sources or [s for s in able if changed[s] == max(changed.values())]
         if able and not sources:
             raise ConfigError(
@@ -61,29 +53,38 @@ def run_rollback(
                 f" run `sayan retire`. Or name one of: {', '.join(map(repr, sorted(able)))}."
             )
         for source in _chosen(sources, able, "has an earlier input to go back to"):
-            snapshots.roll_back(source)
-            session.decide(source, "rolled_back", [reason] if reason else ())
-        return rebuild_and_publish(session)
+            decision = Decision(source, Ruling.ROLLED_BACK, [reason] if reason else [])
+            decided = decided.then(decision, decided.store.snapshots.rolled_back(source))
+        return finish(session, decided)
 
 
 def run_retire(
     project: Project, source: str, reason: str | None, purge: bool, progress: Progress | None = None
 ) -> BuildResult:
     """Take a source out of Core, so that its absence holds nothing up."""
-    with _deciding(project, "retire", progress) as session:
-        known = session.snapshots.sources if purge else session.snapshots.current
+    with open_session(project, Command.RETIRE, progress) as session:
+        decided, snapshots = _as_it_stands(session), session.before.snapshots
+        known = snapshots.stacks if purge else snapshots.current
         by_name = {NULL_SOURCE if name is None else name: name for name in known}
         _chosen([source], by_name, "has been promoted" if purge else "is in Core")
-        session.retire(by_name[source], reason, purge=purge)
-        return rebuild_and_publish(session)
+        decision = Decision(by_name[source], Ruling.RETIRED, [reason] if reason else [])
+        retired = snapshots.without(by_name[source], session.run_id, purge=purge)
+        return finish(session, decided.then(decision, retired))
 
 
-@contextmanager
-def _deciding(project: Project, command: str, progress: Progress | None) -> Iterator[Session]:
-    with open_session(project, command, progress) as session:
-        session.domains = frozenset(map(Domain, last_settings(session.engine)["domains"]))
-        session.keep_input()
-        yield session
+def _as_it_stands(session: Session) -> Decided:
+    domains = frozenset(map(Domain, last_settings(session.engine)["domains"]))
+    return Decided(store=session.before, domains=domains, decisions=[])
+
+
+def _refuse_unbuildable(session: Session, sources: Sequence[str]) -> None:
+    engine = session.engine
+    tables = [t for name in INPUT_TABLES if (t := latest_input(engine, session.before, name))]
+    counts = counting.read_counts(engine.rows(counting.counts_table(tables).query))
+    unbuildable = counting.admit(tables, counts).unbuildable
+    for source in sources:
+        if reasons := unbuildable.get(source):
+            raise InputError(f"Core cannot be built from source {source!r}: {reasons[0]}")
 
 
 def _chosen(named: Sequence[str], able: Collection[str], quality: str) -> list[str]:

@@ -1,0 +1,119 @@
+"""The second stage: test the new input, and compare each source's with what was last promoted."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from sayan.contract import INPUT_TABLES
+from sayan.project.acceptances import read_acceptances
+from sayan.run.load import Loaded
+from sayan.run.session import Session
+from sayan.run.stage import Written
+from sayan.run.testing import Findings, run_tests
+from sayan.sql.model import MARTS
+from sayan.store import history
+from sayan.store.ownership import Stage
+from sayan.trust import gate, impact, monitors, outputs, profile
+from sayan.trust.comparison import compare_tests
+from sayan.trust.counting import Admission
+from sayan.trust.issues import Acceptances
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assessed(Written):
+    stage = Stage.ASSESS
+    findings: Findings
+    profile: profile.Profile
+    acceptances: Acceptances
+    evidence: Sequence[gate.Evidence]
+    judgements: Mapping[str | None, gate.Judgement]
+    impersonal_judgements: Mapping[str | None, gate.Judgement]
+    """The same, in words that the history may keep."""
+    impacts: impact.Impacts | None
+
+
+def assess(session: Session, loaded: Loaded, *, logical: bool) -> Assessed:
+    project = session.project
+    acceptances = Acceptances(read_acceptances(project.folder), project.timestamp.date())
+    findings = run_tests(session, loaded, logical=logical)
+
+    session.steps.start("comparing with the last promoted input", 0.01)
+    measured = replace(loaded.profile, months=findings.months)
+    evidence = list(_evidence(session, findings, measured, acceptances))
+
+    def judged(admission: Admission) -> dict[str | None, gate.Judgement]:
+        return {
+            each.source: gate.judge(
+                replace(
+                    each,
+                    matrix=admission.matrix_of(each.source),
+                    unbuildable=admission.unbuildable.get(each.source, []),
+                ),
+                project.gate,
+                project.thresholds["max_s2_rate"],
+            )
+            for each in evidence
+        }
+
+    return Assessed(
+        relations=findings.relations,
+        findings=findings,
+        profile=measured,
+        acceptances=acceptances,
+        evidence=evidence,
+        judgements=judged(findings.admission),
+        impersonal_judgements=judged(findings.impersonal_admission),
+        impacts=_impacts(session, findings, evidence) if logical else None,
+    )
+
+
+def _evidence(
+    session: Session, findings: Findings, measured: profile.Profile, acceptances: Acceptances
+) -> Iterator[gate.Evidence]:
+    project, engine, snapshots = session.project, session.engine, session.before.snapshots
+    baselines = snapshots.current
+    profiles = profile.recorded(engine, baselines.values())
+    earlier = history.outcomes_of(engine, baselines.values())
+    expected = set(project.settings.expected_sources) - snapshots.retired
+    turned_off = [n for n, table in INPUT_TABLES.items() if project.is_turned_off(table.domains[0])]
+    sources = {*(row.data_source for row in findings.admission.matrix), *baselines, *expected}
+    for source in sorted(sources, key=lambda name: (name is None, name or "")):
+        baseline = baselines.get(source)
+        outcomes = [outcome for outcome in findings.outcomes if outcome.data_source == source]
+        changes = None
+        if findings.flag_tables and baseline in earlier:
+            before = [outcome for outcome in earlier[baseline] if outcome.data_source == source]
+            changes = list(compare_tests(before, outcomes))
+        succession = monitors.Succession(
+            source=source,
+            now=measured.of(session.run_id, source),
+            before=profiles.of(baseline, source) if baseline else None,
+            changes=changes,
+            is_expected=source in expected,
+            is_first_run=not baselines,
+            run_date=project.timestamp.date(),
+            thresholds=project.thresholds,
+            turned_off=turned_off,
+        )
+        yield gate.Evidence(
+            source=source,
+            matrix=findings.admission.matrix_of(source),
+            outcomes=outcomes,
+            changes=changes or [],
+            monitors=list(monitors.watch(session.run_id, succession)),
+            unbuildable=findings.admission.unbuildable.get(source, []),
+            acceptances=acceptances,
+        )
+
+
+def _impacts(
+    session: Session, findings: Findings, evidence: Sequence[gate.Evidence]
+) -> impact.Impacts:
+    graph = session.models.graph
+    marts = {f"{MARTS}.{m}": outputs.behind(graph.sayans_relations(m)) for m in graph.downstream}
+    return impact.trace(
+        session.run_id,
+        evidence,
+        findings.flag_tables,
+        outputs.built_in() | marts,
+        findings.absolute_paid,
+    )

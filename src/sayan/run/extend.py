@@ -1,0 +1,22 @@
+"""The project's own tables on top of Sayan's. They follow `record`, and may read the history."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sayan.run.build import Built
+from sayan.run.session import Session
+from sayan.run.stage import Written, owners_after
+from sayan.store.ownership import Stage
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extended(Written):
+    stage = Stage.EXTEND
+
+
+def extend(session: Session, built: Built, stages: Iterable[Written]) -> Extended:
+    if built.context is None:
+        return Extended(relations=frozenset())
+    owners = owners_after(session.before.owners, stages)
+    readable = {name for name, stage in owners.items() if stage is not Stage.EXTEND}
+    return Extended(relations=session.models.build_downstream(readable))

@@ -1,0 +1,94 @@
+"""Finds what supplies each input table of a project."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sayan.contract import INPUT_TABLES
+from sayan.errors import ConfigError, InputError, did_you_mean
+from sayan.inputs.feed import Feed, FileFeed
+from sayan.inputs.files import find_table_files
+from sayan.inputs.files.names import printable
+from sayan.inputs.files.watch import Watch
+from sayan.project.project import PROJECT_FILE
+from sayan.run.feeds.connectors import ConnectorFeed, ConnectorRun, configured_connectors
+from sayan.run.feeds.dbt import DbtFeed
+from sayan.run.feeds.queries import ModelFeed, TableFeed
+from sayan.run.session import Session
+from sayan.store.receipts import Receipts
+
+
+@dataclass(frozen=True)
+class Supply:
+    feeds: Mapping[str, Sequence[Feed]]
+    """For each table that has any, in the contract's order."""
+    connectors: Sequence[ConnectorRun]
+    watch: Watch
+    notices: Sequence[str]
+
+
+def find_supply(session: Session, before: Receipts) -> Supply:
+    project, graph = session.project, session.models.graph
+    found = find_table_files(project.folder, () if project.dbt else INPUT_TABLES)
+    sourced = {file.resolve() for files in session.models.source_files.values() for file in files}
+    files = {name: own for name, own in found.tables.items() if name not in graph.inputs}
+    for name in found.tables.keys() - files.keys():
+        if others := [file for file in found.tables[name] if file.resolve() not in sourced]:
+            raise ConfigError(
+                f"Both {others[0]} and {graph.models[name].file} supply {name}. Remove one, or"
+                f" list the file under sources in {PROJECT_FILE} and read it in the model."
+            )
+    watch = Watch(file for own in files.values() for file in own)
+    connectors = configured_connectors(session, before)
+
+    feeds = {}
+    for name in INPUT_TABLES:
+        connected = [ConnectorFeed(run, name) for run in connectors if name in run.receipt.tables]
+        if own := [*_own_feeds(session, name, files.get(name, ())), *connected]:
+            feeds[name] = own
+    if not feeds:
+        near = (did_you_mean(file.name.split(".")[0], INPUT_TABLES) for file in found.unused)
+        raise InputError(
+            f"{project.folder} has no file, subfolder or model named for an Input Layer table,"
+            f" such as medical_claim.csv.{next(filter(None, near), '')}"
+        )
+
+    read = sourced.union(*(run.named_paths for run in connectors))
+    unused = () if project.dbt else (file for file in found.unused if file.resolve() not in read)
+    notices = [
+        *map(_was_not_used, unused),
+        *session.models.unused(),
+        *(notice for run in connectors for notice in run.receipt.notices),
+        *_passed_over_tables(session, files),
+    ]
+    return Supply(feeds, connectors, watch, notices)
+
+
+def _own_feeds(session: Session, table: str, files: Sequence[Path]) -> Sequence[Feed]:
+    """The first of these kinds that the table has. Connectors add their rows to any of them."""
+    project = session.project
+    if project.dbt:
+        # A table in the target may be left over from a model that is now disabled.
+        is_supplied = table in project.dbt.suppliers
+        return [DbtFeed(session.engine, project.dbt, table)] if is_supplied else []
+    if table in session.models.graph.inputs:
+        return [ModelFeed(session.models, table)]
+    if files:
+        return [FileFeed(file, project.folder) for file in files]
+    return [TableFeed(session.engine, table)] if _is_in_target(session, table) else []
+
+
+def _is_in_target(session: Session, table: str) -> bool:
+    found = session.engine.find(f"input_layer.{table}")
+    return found is not None and not found.ours
+
+
+def _was_not_used(file: Path) -> str:
+    return f"{printable(file)} was not used.{did_you_mean(file.name.split('.')[0], INPUT_TABLES)}"
+
+
+def _passed_over_tables(session: Session, files: Mapping[str, Sequence[Path]]) -> Iterator[str]:
+    schema = session.engine.schema("input_layer")
+    for name, own in files.items():
+        if _is_in_target(session, name):
+            yield f"The target's own {schema}.{name} was not used: {own[0]} supplies {name}."

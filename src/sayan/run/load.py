@@ -1,0 +1,174 @@
+"""The first stage: store what has changed of the input, and show all of it in the Input Layer."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from sayan.contract import INPUT_TABLES, Domain
+from sayan.errors import ConfigError, InputError, ModelError, QueryError
+from sayan.inputs.destination import Destination
+from sayan.inputs.feed import Feed
+from sayan.inputs.rereading import TableReading, TableReceipt, read_table
+from sayan.inputs.table import InputTable, input_layer_views
+from sayan.project import columns
+from sayan.run.feeds import Supply, find_supply
+from sayan.run.feeds.connectors import load_side_tables
+from sayan.run.session import Session
+from sayan.run.stage import Written
+from sayan.store.history import digest
+from sayan.store.ownership import Stage
+from sayan.store.portions import Batches, Portion, batch_name
+from sayan.store.receipts import Receipts, read_receipts, receipts_table
+from sayan.store.state import Store
+from sayan.trust import profile
+from sayan.trust.reconciliation import FILE_ENTRIES, file_entries
+from sayan.version import code_digest
+
+
+@dataclass(frozen=True, kw_only=True)
+class Loaded(Written):
+    stage = Stage.LOAD
+    store: Store
+    """With this load as its latest."""
+    batches: Batches
+    domains: frozenset[Domain]
+    tables: Sequence[InputTable]
+    """Those of the enabled domains."""
+    profile: profile.Profile
+    """Without its months, which `assess` adds."""
+    notices: Sequence[str]
+
+
+def load(session: Session) -> Loaded:
+    project, steps = session.project, session.steps
+    basis = digest(code_digest(), project.fill_missing, project.variables.passthrough.prefix)
+    before = Receipts() if project.options.full_refresh else read_receipts(session.engine, basis)
+    supply = find_supply(session, before)
+    domains = _enabled_domains(session, supply)
+    enabled = [name for name, table in INPUT_TABLES.items() if domains.intersection(table.domains)]
+
+    side_tables = load_side_tables(session, supply.connectors, before)
+    readings = {name: _read(session, supply, name, before.tables.get(name)) for name in enabled}
+    receipts = Receipts(
+        tables={name: reading.receipt for name, reading in readings.items()},
+        connectors={run.key: run.receipt for run in supply.connectors},
+    )
+    portions = {name: _portions(session, name, reading) for name, reading in readings.items()}
+    every_portion = (*session.before.portions, *(p for own in portions.values() for p in own))
+    batches = Batches(session.engine, every_portion)
+    tables = [
+        replace(
+            batches.table(portions[name]),
+            origin=_origin(supply.feeds.get(name, ())),
+            filled=receipts.tables[name].filled,
+        )
+        for name in enabled
+    ]
+
+    steps.start("measuring the input", 0.04)
+    measured = _profile(session, batches, portions)
+    turned_off = {name: feeds for name, feeds in supply.feeds.items() if name not in enabled}
+    routes = list(
+        columns.routes(
+            project.variables.passthrough,
+            session.engine.schema("core"),
+            inputs=tables,
+            turned_off=dict(_columns_without_loading(session, turned_off)),
+            upstream={
+                p: c for r in receipts.tables.values() for p, c in r.upstream_columns.items()
+            },
+        )
+    )
+    models = [
+        *(view for table in tables for view in input_layer_views(session.engine, table)),
+        columns.ROUTES.model(routes),
+        FILE_ENTRIES.model(file_entries(receipts)),
+        receipts_table(receipts, basis),
+    ]
+    return Loaded(
+        relations=steps.build(models, 0.01) | side_tables,
+        store=replace(
+            session.before,
+            latest_load=session.run_id,
+            load_dates={**session.before.load_dates, session.run_id: project.timestamp.date()},
+            portions=every_portion,
+            volumes=(*session.before.volumes, *measured.volumes),
+        ),
+        batches=batches,
+        domains=domains,
+        tables=tables,
+        profile=measured,
+        notices=[
+            *columns.stranded(routes),
+            *supply.notices,
+            *(notice for receipt in receipts.tables.values() for notice in receipt.notices),
+            *(f"{name} was not used, because its domain is turned off." for name in turned_off),
+        ],
+    )
+
+
+def _enabled_domains(session: Session, supply: Supply) -> frozenset[Domain]:
+    if domains := session.project.domains(supply.feeds):
+        return domains
+    raise ConfigError(
+        "Every domain is turned off, so there is nothing to build. Set claims_enabled or"
+        " clinical_enabled to true."
+    )
+
+
+def _read(session: Session, supply: Supply, name: str, before: TableReceipt | None) -> TableReading:
+    engine = session.engine
+    session.steps.start(f"reading {name}", 0.03)
+    into = Destination(
+        engine=engine,
+        contract=INPUT_TABLES[name],
+        batch=batch_name(name, session.run_id),
+        fill_missing=session.project.fill_missing,
+        run_date=session.project.timestamp.date(),
+    )
+    is_whole = all(engine.find(each.batch) for each in session.before.latest_portions(name))
+    with supply.watch.reading(), session.models.watch.reading():
+        reading = read_table(into, supply.feeds.get(name, ()), before if is_whole else None)
+    if reading.stored is not None:
+        session.steps.count(into.batch)
+    return reading
+
+
+def _portions(session: Session, name: str, reading: TableReading) -> list[Portion]:
+    run_id, earlier = session.run_id, session.before.latest_portions(name)
+    kept = [replace(p, run_id=run_id) for p in earlier if p.data_source in reading.kept]
+    new = [
+        Portion(run_id, name, source, run_id) for source in sorted(reading.stored or (), key=str)
+    ]
+    stored_by = earlier[0].stored_by if reading.stored is None else run_id
+    return [*new, *kept] or [Portion(run_id, name, None, stored_by, has_rows=False)]
+
+
+def _origin(feeds: Sequence[Feed]) -> str:
+    if not feeds:
+        return "no file"
+    return feeds[0].origin + (f" and {len(feeds) - 1} more" if feeds[1:] else "")
+
+
+def _profile(
+    session: Session, batches: Batches, portions: Mapping[str, Sequence[Portion]]
+) -> profile.Profile:
+    """New rows are measured. Those that were kept have the last load's figures."""
+    run_id, prefix = session.run_id, session.project.variables.passthrough.prefix
+    earlier = profile.recorded(session.engine, [session.before.latest_load])
+    whole = profile.Profile()
+    for name, own in portions.items():
+        if new := [each for each in own if each.stored_by == run_id]:
+            whole += profile.measure(session.engine, run_id, batches.table(new), prefix)
+        kept = [each.data_source for each in own if each.stored_by != run_id]
+        whole += earlier.carried_over(run_id, name, kept)
+    return whole
+
+
+def _columns_without_loading(
+    session: Session, feeds: Mapping[str, Sequence[Feed]]
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """Of the tables that are turned off, where they can be read."""
+    for name, own in feeds.items():
+        with suppress(InputError, ModelError, QueryError):
+            yield name, {n: kind for f in own for n, kind in f.columns(session.engine).items()}

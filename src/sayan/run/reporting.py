@@ -1,0 +1,138 @@
+"""Turns the stages' values into the result that a caller gets."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from sayan import results
+from sayan.project import Project
+from sayan.run.assess import Assessed
+from sayan.run.build import Built
+from sayan.run.decide import Decided
+from sayan.run.reconcile import Reconciled
+from sayan.run.record import Examined
+from sayan.run.session import Session, now
+from sayan.run.stage import Written
+from sayan.sql.model import MARTS
+from sayan.transform.quality.structural import Result
+
+
+def build_result(
+    session: Session,
+    examined: Examined | None,
+    decided: Decided,
+    built: Built,
+    reconciled: Reconciled,
+    tables: dict[str, int],
+) -> results.BuildResult:
+    notices = [*(examined.loaded.notices if examined else ()), *built.notices]
+    if session.project.dbt and not examined:
+        notices.append("dbt's downstream tables stay as they are until the next `sayan build`.")
+    was_tested = examined and examined.assessed.findings.flag_tables
+    return results.BuildResult(
+        **_about(session, examined),
+        notices=notices,
+        quality=_quality(examined.assessed) if examined and was_tested else None,
+        decisions=[
+            results.Decision(
+                data_source=each.data_source,
+                decision=each.ruling.value,
+                reasons=list(each.reasons),
+                input_run_id=decided.store.snapshots.current.get(each.data_source),
+            )
+            for each in decided.decisions
+        ],
+        tables=tables,
+        reused=list(built.reused),
+        reconciliation=list(reconciled.entries),
+        taken_over=sorted(session.engine.taken_over),
+    )
+
+
+def check_result(session: Session, examined: Examined) -> results.CheckResult:
+    return results.CheckResult(
+        **_about(session, examined),
+        notices=list(examined.loaded.notices),
+        quality=_quality(examined.assessed),
+    )
+
+
+def short_of_core(project: Project, checked: results.CheckResult | None) -> results.BuildResult:
+    """For a build whose selection ends with a check, or before one."""
+    return results.BuildResult(
+        target=checked.target if checked else project.target.address,
+        run_id=checked.run_id if checked else 0,
+        run_date=project.timestamp.date(),
+        seconds=checked.seconds if checked else 0,
+        filled_columns=checked.filled_columns if checked else {},
+        notices=checked.notices if checked else [],
+        profile=checked.profile if checked else [],
+        stored_in=project.target,
+        quality=checked.quality if checked else None,
+        decisions=[],
+        tables={},
+        reconciliation=[],
+        reused=[],
+        reached_core=False,
+    )
+
+
+def row_counts(session: Session, stages: Iterable[Written]) -> dict[str, int]:
+    engine = session.engine
+    return {
+        ".".join(engine.real_name(name)): engine.scalar(f"select count(*) from {name}")
+        for name in sorted(name for each in stages for name in each.relations)
+        if name.partition(".")[0] in ("core", MARTS)
+    }
+
+
+def _about(session: Session, examined: Examined | None) -> dict[str, Any]:
+    tables = examined.loaded.tables if examined else ()
+    return {
+        "target": session.engine.label,
+        "stored_in": session.engine.target,
+        "run_id": session.run_id,
+        "run_date": session.project.timestamp.date(),
+        "seconds": round((now() - session.started_at).total_seconds(), 2),
+        "profile": session.steps.timings(),
+        "filled_columns": {table.name: list(table.filled) for table in tables if table.filled},
+    }
+
+
+def _quality(assessed: Assessed) -> results.Quality:
+    readings = (result for each in assessed.evidence for result in each.monitors)
+    return results.Quality(
+        structure=assessed.findings.admission.matrix,
+        findings=sorted(
+            _findings(assessed),
+            key=lambda f: (f.severity, -(f.failure_rate or 0), f.test_name, f.data_source or ""),
+        ),
+        failed_metrics=[m for m in assessed.findings.metrics if m.status is Result.FAIL],
+        fired_monitors=[result for result in readings if result.status is Result.FAIL],
+        verdicts=[
+            results.Verdict(source, not each.not_ready_because, list(each.not_ready_because))
+            for source, each in assessed.judgements.items()
+            if each.concerns_anyone
+        ],
+        logic_was_tested=bool(assessed.findings.flag_tables),
+    )
+
+
+def _findings(assessed: Assessed) -> Iterator[results.Finding]:
+    tests = {t.test_name(test): test for t in assessed.findings.flag_tables for test in t.tests}
+    for each in assessed.findings.outcomes:
+        if each.failed_count or each.unverified_count:
+            yield results.Finding(
+                data_source=each.data_source,
+                test_name=each.test_name,
+                severity=each.severity,
+                status=each.status,
+                failed_count=each.failed_count,
+                tested_count=each.tested_count,
+                unverified_count=each.unverified_count,
+                failure_rate=each.failure_rate,
+                persons_affected=each.persons_affected,
+                paid_amount_affected=each.paid_amount_affected,
+                accepted=bool(each.failed_count and assessed.acceptances.of(each)),
+                description=tests[each.test_name].description,
+                code_sets=tests[each.test_name].code_sets,
+            )

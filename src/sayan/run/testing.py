@@ -1,0 +1,146 @@
+"""Runs data quality on the sources whose input has changed, and reads every source's results."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import partial
+
+from sayan.contract import Domain
+from sayan.project.own_tests import own_flag_tables, own_tests_are_repeatable
+from sayan.run.load import Loaded
+from sayan.run.session import Session
+from sayan.sql.model import ROW, Model, view
+from sayan.sql.quoting import identifier
+from sayan.store.history import MonthTotal, digest
+from sayan.store.reuse import Plan, Subject, refresh
+from sayan.transform.claims.encounters import known_types
+from sayan.transform.context import Context
+from sayan.transform.quality import flags, metrics, outcomes, structural, suites
+from sayan.transform.quality.checked import checked, checked_columns, supplied
+from sayan.transform.quality.declare import FlagTable
+from sayan.trust import counting, profile
+
+
+@dataclass(frozen=True, kw_only=True)
+class Findings:
+    admission: counting.Admission
+    impersonal_admission: counting.Admission
+    absolute_paid: Mapping[tuple[str | None, str], Decimal]
+    months: list[MonthTotal]
+    flag_tables: Sequence[FlagTable]
+    """Empty if the logical tests did not run."""
+    outcomes: list[outcomes.Outcome]
+    metrics: list[metrics.Metric]
+    catalog_hash: str | None
+    relations: frozenset[str]
+
+
+def run_tests(session: Session, loaded: Loaded, *, logical: bool) -> Findings:
+    """The structural checks always run, since the gate needs them."""
+    project, engine, variables = session.project, session.engine, session.project.variables
+    context = project.context(loaded.domains, session.terminology, {})
+    flag_tables = list(_flag_tables(session, loaded)) if logical else []
+    passes = flags.passes(flag_tables)
+    has_metrics = logical and variables.extended_checks_enabled and Domain.CLAIMS in loaded.domains
+    summaries = list(metrics.summaries()) if has_metrics else []
+
+    tables = [replace(t, rows=f"select * from {supplied(t.name)}") for t in loaded.tables]
+    models = [counting.counts_table(tables), profile.months_table(tables), *summaries]
+    if logical:
+        models += _logical_models(context, loaded, passes)
+    may_reuse = not project.options.full_refresh and own_tests_are_repeatable(project)
+    refreshed = refresh(session.steps, _plan(session, loaded, models), 0.2, may_reuse=may_reuse)
+
+    session.steps.start("counting failures", 0.02)
+    counts = counting.read_counts(engine.rows(f"select * from {counting.COUNTS}"))
+    admission = counting.admit(tables, counts)
+    results: list[Model] = []
+    if variables.data_quality_enabled:
+        results += structural.relations(list(map(counting.shape, tables)), admission.matrix)
+    counted = _outcomes(session, passes)
+    if logical:
+        results += [outcomes.outcome_table(counted), *outcomes.result_views(flag_tables)]
+    if logical and variables.enable_data_quality_failure_keys:
+        results.append(outcomes.failure_keys(passes))
+    totals = {model.name: engine.rows(f"select * from {model.name}") for model in summaries}
+    measured = list(metrics.evaluate(context, totals)) if has_metrics else []
+    if has_metrics:
+        results.append(metrics.METRICS.model(measured))
+
+    months = engine.rows(f"select * from {profile.INPUT_MONTHS}")
+    return Findings(
+        admission=admission,
+        impersonal_admission=counting.admit([table.impersonal() for table in tables], counts),
+        absolute_paid=counting.absolute_paid(counts),
+        months=list(profile.month_totals(session.run_id, months, context.thresholds)),
+        flag_tables=flag_tables,
+        outcomes=counted,
+        metrics=sorted(measured, key=lambda metric: [*map(str, vars(metric).values())]),
+        catalog_hash=_catalog_hash(session, flag_tables) if logical else None,
+        relations=refreshed.relations | session.steps.build(results, 0.01),
+    )
+
+
+def _flag_tables(session: Session, loaded: Loaded) -> Iterator[FlagTable]:
+    extended = session.project.variables.extended_checks_enabled
+    yield from suites.built_in([table.name for table in loaded.tables], with_extended=extended)
+    yield from own_flag_tables(session.project, loaded.tables)
+
+
+def _logical_models(
+    context: Context, loaded: Loaded, passes: Sequence[flags.Pass]
+) -> Iterator[Model]:
+    yield known_types(context)
+    yield from flags.flag_models(context, passes, {t.name: t.missing for t in loaded.tables})
+    yield from map(outcomes.count_table, passes)
+    yield from outcomes.catalog([table for each in passes for table in each.flag_tables])
+
+
+def _plan(session: Session, loaded: Loaded, models: Sequence[Model]) -> Plan:
+    layouts = {table.name: table.columns for table in loaded.tables}
+    return Plan(
+        models=models,
+        input_views=partial(_input_views, loaded),
+        dated_rows=lambda table: checked(table) if table in layouts else None,
+        subjects={
+            source: Subject(
+                digest(layouts, loaded.store.exact_content(source, session.run_id)),
+                session.project.timestamp,
+            )
+            for source in dict.fromkeys(volume.data_source for volume in loaded.profile.volumes)
+        },
+        terminology=session.terminology,
+        record="sayan_store.test_provenance",
+    )
+
+
+def _input_views(loaded: Loaded, sources: Collection[str | None]) -> Iterator[Model]:
+    for whole in loaded.tables:
+        table = loaded.batches.table(loaded.store.latest_portions(whole.name), only=sources)
+        for name, columns in (
+            (supplied(table.name), ", ".join(map(identifier, table.columns))),
+            (checked(table.name), checked_columns(table.contract, table.columns)),
+        ):
+            query = f"select {columns}, {ROW} from ({table.rows}) as supplied"
+            yield view(name, table.contract.grain, query)
+
+
+def _outcomes(session: Session, passes: Sequence[flags.Pass]) -> list[outcomes.Outcome]:
+    found = [
+        outcome
+        for each in passes
+        for outcome in outcomes.read_outcomes(
+            each, session.engine.rows(f"select * from {each.counted_in}")
+        )
+    ]
+    return sorted(found, key=lambda outcome: (outcome.data_source or "", outcome.test_name))
+
+
+def _catalog_hash(session: Session, flag_tables: Sequence[FlagTable]) -> str:
+    catalog = [
+        (table.test_name(test), test.severity, test.description)
+        for table in flag_tables
+        for test in table.tests
+    ]
+    project = session.project
+    return digest(catalog, project.settings.tests, sorted(project.thresholds.items()))

@@ -1,0 +1,54 @@
+"""What the last load read, by which the next one recognises unchanged input.
+
+Receipts only save work. Those of other code or other settings are ignored, not migrated.
+"""
+
+from dataclasses import dataclass, field
+from functools import cache
+
+from pydantic import TypeAdapter
+
+from sayan.connectors import Tally
+from sayan.engines import Engine
+from sayan.inputs.rereading import TableReceipt
+from sayan.sql.model import Model
+from sayan.sql.quoting import literal
+from sayan.sql.records import RecordTable
+
+
+@dataclass(frozen=True)
+class ConnectorReceipt:
+    digest: str | None
+    tables: list[str]
+    side_tables: list[str]
+    tallies: list[Tally]
+    notices: list[str]
+
+
+@dataclass(frozen=True)
+class Receipts:
+    tables: dict[str, TableReceipt] = field(default_factory=dict)
+    connectors: dict[str, ConnectorReceipt] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Stored:
+    basis: str
+    document: str
+
+
+_RECEIPTS = RecordTable("sayan_store.receipt", "the last load", _Stored)
+
+
+@cache
+def _as_json() -> TypeAdapter[Receipts]:
+    return TypeAdapter(Receipts)
+
+
+def read_receipts(engine: Engine, basis: str) -> Receipts:
+    found = engine.read(_RECEIPTS, f"basis = {literal(basis)}")
+    return _as_json().validate_json(found[0].document) if found else Receipts()
+
+
+def receipts_table(receipts: Receipts, basis: str) -> Model:
+    return _RECEIPTS.model([_Stored(basis, _as_json().dump_json(receipts).decode())])
