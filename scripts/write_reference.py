@@ -1,4 +1,4 @@
-"""Write the reference pages from the declarations: `python scripts/write_reference.py`."""
+"""Write the reference pages and impact's lineage: `python scripts/write_reference.py`."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,6 +16,7 @@ from sayan.transform.quality.declare import FlagTable, Test
 from sayan.transform.quality.metrics import CHECKS
 from sayan.transform.quality.thresholds import DEFAULT_THRESHOLDS, THRESHOLD_MEANINGS
 from sayan.trust.monitors import MONITORS
+from sayan.trust.tracing import lineage_file
 
 ROOT = Path(__file__).resolve().parents[1]
 NOTICE = "<!-- Written by scripts/write_reference.py. Change the declarations, then run it. -->"
@@ -217,6 +218,7 @@ PAGES: dict[str, Callable[[], str]] = {
     "docs/reference/settings.md": settings,
     "docs/reference/groupers.md": groupers,
     "docs/reference/tests.md": tests,
+    "src/sayan/trust/outputs.json": lineage_file,
 }
 
 

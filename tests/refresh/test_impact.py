@@ -5,56 +5,12 @@ from decimal import Decimal
 import pytest
 
 import sayan
-from sayan.contract import CORE_TABLES
-from sayan.engines import Engine, Target
-from sayan.trust import outputs
-from tests.refresh.lineage import ROWS, Lineage, by_table
+from sayan.engines import Target
 from tests.support.builds import RUN_DATE, Built
-from tests.support.code_sets import USUAL_SETS
 from tests.support.rows import CLINICIAN_P, fill, professional, span, write_inputs
-from tests.test_portability import OTHER_SETS
 
 NPIS = {1: "1000000038", 2: "1234567893", 3: "1000000046"}
 """Lines with these fail a test of that severity."""
-PARTS = {
-    "member_months": ("claims_preprocessing.member_month", [ROWS]),
-    "service_categories": ("core.medical_claim", [f"service_category_{n}" for n in (1, 2, 3)]),
-    "encounters": ("core.medical_claim", ["encounter_id", "encounter_type"]),
-}
-
-
-@pytest.fixture(scope="module")
-def lineage(build):
-    queries, columns = {}, {}
-    create = Engine.create
-
-    def watched(engine, model):
-        for name in model.reads:
-            if name not in columns and (name not in queries or "promoted__" in name):
-                columns[name] = list(engine.columns(f"select * from {name}"))
-        queries[model.name] = model.query
-        create(engine, model)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Engine, "create", watched)
-        tables = {"medical_claim": [], "patient": [], "provider_attribution": []}
-        build(**tables, code_sets={**USUAL_SETS, **OTHER_SETS})
-    return Lineage(queries, columns)
-
-
-@pytest.mark.only_on("duckdb")
-@pytest.mark.parametrize("output", [*PARTS, *(f"core.{name}" for name in CORE_TABLES)])
-def test_an_output_declares_exactly_the_columns_that_it_reads(lineage, output):
-    relation, columns = PARTS.get(output, (output, None))
-    reads = lineage.of(relation)
-    found = by_table(set().union(*(reads[column] for column in columns or reads)))
-    declared = outputs.built_in()[output]
-    differences = {
-        table: difference
-        for table in {*found, *declared}
-        if (difference := found.get(table, set()) ^ declared.get(table, set()))
-    }
-    assert differences == {}
 
 
 def own_test(name, severity, fails_when):
