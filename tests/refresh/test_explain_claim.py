@@ -42,6 +42,12 @@ ROWS = {
         inpatient("resumed", "6/5", "6/9", disp="30", facility_npi=UNLISTED_NPI),
         inpatient("open", "6/10", "9999-12-31", disp="30", facility_npi=UNLISTED_NPI),
         inpatient("unended", "6/11", None, facility_npi=UNLISTED_NPI),
+        inpatient("whole", "2/10", "2/14", disp="30"),
+        inpatient("twin", "2/12", "2/14"),
+        inpatient("day", "2/20", "2/20", disp="30"),
+        inpatient("again", "2/20", "2/22"),
+        institutional("night", "5/10", "5/11", rev="0450"),
+        institutional("morning", "5/11", "5/12", rev="0450"),
         institutional("emergency", "5/1", rev="0450"),
         professional("doctor", "5/2", pos="23"),
         professional("C1", "1/5"),
@@ -55,7 +61,10 @@ ROWS = {
         professional("mixed", "2/5"),
         professional("mixed", "2/5", n=2, claim_type="dental"),
     ],
-    "pharmacy_claim": [fill("R9", "6/30", paid_date="2024-07-02", paid_amount=9)],
+    "pharmacy_claim": [
+        fill("R9", "6/30", paid_date="2024-07-02", paid_amount=9),
+        fill("R8", "5/31", paid_date="2024-06-02"),
+    ],
 }
 
 
@@ -131,6 +140,9 @@ def test_why_claims_are_in_one_encounter(explain):
         "lab": "it has lab, equipment or ambulance lines within the stay",
     }
     assert reasons(explain("long"))["overlap"] == "long and overlap overlap at one facility"
+    assert reasons(explain("twin"))["twin"] == "whole and twin end on the same day at one facility"
+    assert reasons(explain("day"))["day"].startswith("day and again follow on within one day")
+    assert reasons(explain("night"))["night"] == "night and morning touch at one facility"
     assert "at most a day apart" in reasons(explain("emergency"))["doctor"]
     assert reasons(explain(QUOTED)) == dict.fromkeys(
         ("C1", QUOTED), "it has office lines on this date"
@@ -147,7 +159,7 @@ def test_links_through_unlisted_npis_and_open_ends_are_explained(explain):
     }
 
 
-def test_every_link_that_the_grouper_made_is_found_again(project):
+def test_every_link_that_the_grouper_made_is_explained(project):
     merged = project.query(
         "select encounter_id from core.encounter where person_id like 'R%' and claim_count > 1"
     )
@@ -173,6 +185,7 @@ def test_every_link_that_the_grouper_made_is_found_again(project):
         ("stranger", "the person is not in eligibility", None),
         ("no plan", "plan is null", None),
         ("R9", "the person was not enrolled in 202407", "202406"),
+        ("R8", None, "202405"),
     ],
 )
 def test_the_member_month_or_why_there_is_none(explain, claim_id, none_because, cost_month):
@@ -212,6 +225,24 @@ def test_claims_of_a_held_source(explain):
 def test_what_is_not_there(explain, claim_id, source, message):
     with pytest.raises(ConfigError, match=message):
         explain(claim_id, source)
+
+
+def test_a_target_without_stored_reasons_gives_the_rest(new_project, cli, monkeypatch):
+    lines = [inpatient("long", "4/1", "4/6"), inpatient("overlap", "4/4", "4/9")]
+    project = new_project().deliver({"eligibility": [span()], "medical_claim": lines})
+    with monkeypatch.context() as patch:
+        patch.setattr("sayan.transform.core.reasons.models", lambda _context: ())
+        project.build(vars=NO_TESTS)
+    text = cli("explain", "claim", "long", "--target", project.target).stdout
+    assert "The last build stored no reasons" in text
+    assert re.search(r"Member month +202404", text)
+    assert re.search(r"overlap +1 +not known", text)
+    assert "In cost" not in text
+
+    project.build(vars=NO_TESTS)
+    text = cli("explain", "claim", "long", "--target", project.target).stdout
+    assert "long and overlap overlap at one facility" in text
+    assert "stored no reasons" not in text
 
 
 def test_the_command_explains_an_id_in_each_source_that_has_it(project, cli):

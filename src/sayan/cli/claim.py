@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sayan.cli.terminal import money, print_table, say, source_name
 from sayan.tools.explain.claim import Claim, Line
+from sayan.tools.explain.claim_month import MemberMonth
 
 
 def print_claim(claim: Claim) -> None:
@@ -26,7 +27,7 @@ def print_claim(claim: Claim) -> None:
         say(f"\nEncounter {encounter.encounter_id}: {encounter.encounter_type}{dates}", "bold")
         say(f"  This type gathers {encounter.gathers}.")
         rows = ((each.claim_id, each.lines, each.because) for each in encounter.claims)
-        print_table(("claim", "lines", "is in it because"), rows, indent="  ")
+        print_table(("claim", "lines", "is in it because"), rows, null="not known", indent="  ")
     if claim.failed_tests:
         say("\nFailed tests", "bold")
         failures = (
@@ -49,8 +50,15 @@ def _facts(line: Line) -> Iterator[tuple[str, str]]:
     if line.encounter_id:
         yield "Encounter", line.encounter_id
     if month := line.member_month:
-        found = f"{month.year_month} ({month.member_month_id})"
-        yield "Member month", f"none: {month.none_because}" if month.none_because else found
-        yield "In cost", f"yes, in {month.cost_month}" if month.cost_month else "no"
+        yield from _month_facts(month)
     named = f" (file_name {line.file_name})" if line.file_name else ""
     yield "Read from", ", ".join(line.files) + named
+
+
+def _month_facts(month: MemberMonth) -> Iterator[tuple[str, str]]:
+    if month.member_month_id:
+        yield "Member month", f"{month.year_month} ({month.member_month_id})"
+    else:
+        yield "Member month", f"none: {month.none_because}" if month.explained else "none"
+    if month.explained:
+        yield "In cost", f"yes, in {month.cost_month}" if month.cost_month else "no"

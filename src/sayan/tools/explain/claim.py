@@ -17,11 +17,16 @@ from sayan.tools.explain.claim_encounter import Encounter, explain_encounter
 from sayan.tools.explain.claim_month import MemberMonth, member_month, month_columns
 from sayan.tools.explain.lookup import Fields, select
 from sayan.transform.claims.lines import LEFT_OUT_OF_CORE
+from sayan.transform.core.reasons import STAY_CLAIMS
 from sayan.transform.normalize.rows import promoted
 from sayan.transform.quality import outcomes
 from sayan.transform.quality.checked import checked_columns
 
 _TABLES = ("medical_claim", "pharmacy_claim")
+_NO_REASONS = (
+    "The last build stored no reasons, so this does not say how a stay's claims are linked, why a"
+    " line has no member month, or whether it is in core.cost. The next `sayan build` stores them."
+)
 
 
 @dataclass(frozen=True)
@@ -96,6 +101,8 @@ class _Search:
             notes = [] if self.current.get(source) == self.load else self._waiting(source)
             if source in behind_core:
                 lines = list(self._lines(table, source, behind_core[source]))
+                if not self.engine.find(STAY_CLAIMS):
+                    notes.append(_NO_REASONS)
             else:
                 lines = [_line(row, "its input is not promoted") for row in latest[source]]
             if not self.engine.find(outcomes.TESTS):

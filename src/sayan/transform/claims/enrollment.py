@@ -99,6 +99,7 @@ def _enrollment(name: str, lines: str, enrolled_on: str, costed_on: str) -> Mode
         "a claim line that reaches Core",
         f"""
         select line.{ROW}, coverage.coverage_key, enrolled.member_month_id,
+            enrolled.month_number as enrolled_month,
             coalesce(costed.month_number, enrolled.month_number) as cost_month
         from {lines} as line
         left join work.coverage as coverage on {same("coverage", "line", COVERAGE)}

@@ -5,6 +5,7 @@ closes at a position that no link reaches across, so a claim between two linked 
 """
 
 from collections.abc import Iterator
+from enum import IntEnum
 
 from sayan.sql.expressions import days_between, flag, listed, same, strip
 from sayan.sql.model import Model, view
@@ -16,13 +17,28 @@ _SERIES = "member_key, encounter_kind"
 _EMERGENCY = is_by(Method.EMERGENCY_STAY)
 
 
+class Link(IntEnum):
+    """How a claim is linked to one that ends no later. Targets store these numbers.
+
+    All but the last need one facility. Where several hold, the lowest is given as the reason.
+    """
+
+    SAME_END = 1
+    OVERLAP = 2
+    TOUCH = 3
+    RESUMES_NEXT_DAY = 4
+    RESUMES_SAME_DAY = 5
+    SAME_START = 6
+    NEAR_PROFESSIONAL = 7
+
+
 def models() -> Iterator[Model]:
     yield _anchor_claims()
     yield _links()
     yield _stay_claims()
 
 
-def supplied_facilities() -> str:
+def _supplied_facilities() -> str:
     """A query for the NPI that links an institutional claim whose facility normalization nulled.
 
     Two bills can name the same hospital without the provider table knowing it.
@@ -60,7 +76,7 @@ def _anchor_claims() -> Model:
                 max({flag(f"line.discharge_disposition_code = '{STILL_A_PATIENT}'")}) as interim
             from work.anchor_claim as anchor
             join work.claim_line as line on {same("line", "anchor", ("member_key", "claim_id"))}
-            left join ({supplied_facilities()}) as supplied on {same("supplied", "line", CLAIM)}
+            left join ({_supplied_facilities()}) as supplied on {same("supplied", "line", CLAIM)}
             where {is_by(*STAYS)}
             group by anchor.member_key, anchor.encounter_kind, anchor.claim_id, anchor.professional
         )
@@ -82,10 +98,14 @@ def _links() -> Model:
         "an anchor claim and an earlier or equal position that it is linked to",
         f"""
         with interim_ends as (
-            select {at_facility}, last_day + later.gap as resumes_on, min(place) as place
+            select {at_facility}, last_day + later.gap as resumes_on, later.link,
+                min(place) as place
             from work.stay_anchor
-            cross join (select 0 as gap union all select 1) as later
-            where interim = 1 group by {at_facility}, last_day + later.gap
+            cross join (
+                select 0 as gap, {Link.RESUMES_SAME_DAY} as link
+                union all select 1, {Link.RESUMES_NEXT_DAY}
+            ) as later
+            where interim = 1 group by {at_facility}, last_day + later.gap, later.link
         ),
         interim_starts as (
             select {at_facility}, first_day, min(place) as place
@@ -117,20 +137,24 @@ def _links() -> Model:
             min(found) over (
                 partition by {_SERIES}, scope order by on_day desc, found
                 rows between unbounded preceding and current row
-            ) as linked_to
+            ) as linked_to,
+            case when scope in ('any', 'professional') then {Link.NEAR_PROFESSIONAL}
+                else {Link.OVERLAP}
+            end as link
         from events
         where on_day is not null
         union all
-        select {_SERIES}, place, min(place) over (partition by {at_facility}, last_day)
+        select {_SERIES}, place, min(place) over (partition by {at_facility}, last_day),
+            {Link.SAME_END}
         from work.stay_anchor
         where facility_npi is not null and last_day is not null
         union all
-        select claim.member_key, claim.encounter_kind, claim.place, earlier.place
+        select claim.member_key, claim.encounter_kind, claim.place, earlier.place, earlier.link
         from work.stay_anchor as claim
         join interim_ends as earlier
             on {same("earlier", "claim", keys)} and earlier.resumes_on = claim.first_day
         union all
-        select claim.member_key, claim.encounter_kind, claim.place, earlier.place
+        select claim.member_key, claim.encounter_kind, claim.place, earlier.place, {Link.SAME_START}
         from work.stay_anchor as claim
         join interim_starts as earlier on {same("earlier", "claim", (*keys, "first_day"))}""",
     )
@@ -139,18 +163,25 @@ def _links() -> Model:
 def _stay_claims() -> Model:
     backwards = f"partition by {_SERIES} order by place desc rows between unbounded preceding"
     stay = f"partition by {_SERIES}, closing_place"
+    series = ("member_key", "encounter_kind")
     return Model(
         "work.stay_claim",
         "an anchor claim, with the stay that it belongs to",
         f"""
         with lowest as (
-            select {_SERIES}, place, min(linked_to) as linked_to
-            from work.stay_link where linked_to < place group by {_SERIES}, place
+            select {_SERIES}, place, linked_to, link
+            from work.stay_link where linked_to < place
+            qualify row_number() over (partition by {_SERIES}, place order by linked_to, link) = 1
         ),
         linked as (
-            select claim.*, lowest.linked_to
+            select claim.*, lowest.linked_to,
+                case when lowest.link = {Link.OVERLAP} and earlier.last_day = claim.first_day
+                    then {Link.TOUCH} else lowest.link
+                end as link
             from work.stay_anchor as claim
-            left join lowest on {same("lowest", "claim", ("member_key", "encounter_kind", "place"))}
+            left join lowest on {same("lowest", "claim", (*series, "place"))}
+            left join work.stay_anchor as earlier
+                on {same("earlier", "lowest", series)} and earlier.place = lowest.linked_to
         ),
         reached as (
             select *, min(linked_to) over ({backwards} and 1 preceding) <= place as reached_across
@@ -162,7 +193,7 @@ def _stay_claims() -> Model:
                     over ({backwards} and current row) as closing_place
             from reached
         )
-        select {_SERIES}, claim_id, start_date, end_date,
+        select {_SERIES}, claim_id, start_date, end_date, place, linked_to, link,
             max(case when place = closing_place then claim_id end) over ({stay})
                 as closing_claim_id,
             row_number() over ({stay} order by start_date, end_date, claim_id) = 1 as is_first
