@@ -21,6 +21,9 @@ import duckdb
 from sayan.sql.quoting import literal
 
 TABLES = ("eligibility", "medical_claim", "pharmacy_claim")
+HEAVY_CLAIMS = 50_000
+PADDING_PROVIDERS = 9_000_000
+FIRST_PADDING_NPI = 3_000_000_000  # Real ones start with 1 or 2.
 FLOOR = """
 import duckdb, pathlib, sys
 with duckdb.connect(sys.argv[2]) as db:
@@ -70,8 +73,18 @@ class Bench:
 
     def sayan(self, command: str = "build", folder: Path | None = None, *more: object) -> Cost:
         return measure(
-            *("-m", "sayan", command, folder or self.claims, "--as-of", "2026-12-31"),
-            *("--terminology", self.code_sets, "--target", self.target(), *self.options, *more),
+            "-m",
+            "sayan",
+            command,
+            folder or self.claims,
+            "--as-of",
+            "2026-12-31",
+            "--terminology",
+            self.code_sets,
+            "--target",
+            self.target(),
+            *self.options,
+            *more,
         )
 
     def variant(self, name: str, query: Callable[[str], str], suffix: str = "parquet") -> Path:
@@ -127,12 +140,13 @@ def refresh(bench: Bench) -> Pair:
 
 def heavy_member(bench: Bench) -> Pair:
     """50,000 of the claims become one member's."""
-    moved = """
+    moved = f"""
         select claims.* replace (
             coalesce(heavy.person_id, claims.person_id) as person_id,
             coalesce(heavy.member_id, claims.member_id) as member_id)
         from claims left join (
-            from (select distinct claim_id from claims order by hash(claim_id) limit 50000),
+            from (select distinct claim_id from claims
+                    order by hash(claim_id) limit {HEAVY_CLAIMS}),
                 (select person_id, member_id from claims order by all limit 1)
         ) as heavy using (claim_id)"""
     folder = bench.variant("heavy", lambda t: moved if t == "medical_claim" else "from claims")
@@ -149,8 +163,8 @@ def providers(bench: Bench) -> Pair:
         copy (
             with known as (from {literal(small)})
             from known union all
-            select pattern.* replace (cast(3000000000 + range as varchar) as npi)
-            from (from known limit 1) as pattern, range(9000000)
+            select pattern.* replace (cast({FIRST_PADDING_NPI} + range as varchar) as npi)
+            from (from known limit 1) as pattern, range({PADDING_PROVIDERS})
         ) to {literal(padded)}""")
     small.unlink()
     padded.rename(sets / padded.name)

@@ -21,6 +21,9 @@ from sayan.engines import local
 from sayan.run.feeds.connectors import in_contract
 from sayan.sql.quoting import literal
 
+LINES_PER_BATCH = 20
+CANCEL_EVERY = 10
+
 MONTHS = 3
 LINES_PER_PERSON = 100
 
@@ -62,8 +65,8 @@ CLAIMS = [{"1": 1, "2": 7, "4": 5}, *[{"5": 2}] * 5, *[{"7": 1}] * 3]
 def write_delivery(folder: Path, month: int, lines: int, people: list[str]) -> None:
     records: dict[str, list[str]] = {number: [] for number in LAYOUTS}
     templates = {number: template(number, **FIELDS) for number in LAYOUTS}
-    for batch in range(lines // 20):
-        is_cancellation = batch % 10 == 9
+    for batch in range(lines // LINES_PER_BATCH):
+        is_cancellation = (batch + 1) % CANCEL_EVERY == 0
         about = batch - is_cancellation
         for place, files in enumerate(CLAIMS):
             claim = {

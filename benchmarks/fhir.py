@@ -25,6 +25,9 @@ from sayan.sql.quoting import literal
 
 Resource = dict[str, Any]
 HL7 = "http://terminology.hl7.org/CodeSystem/"
+UUID_BITS = 128
+SCATTER = 0x9E3779B97F4A7C15F39CC0605CEDC835
+"""Odd, so that its multiples give ids that look random and never repeat."""
 _serial = count(1)
 
 
@@ -34,7 +37,7 @@ def concept(system: str, code: str) -> Resource:
 
 
 def made(kind: str, **elements: Any) -> Resource:
-    name = str(UUID(int=next(_serial) * 0x9E3779B97F4A7C15F39CC0605CEDC835 % 2**128))
+    name = str(UUID(int=next(_serial) * SCATTER % 2**UUID_BITS))
     meta = {"lastUpdated": "2024-12-01T08:00:00Z"}
     return {"resourceType": kind, "id": name, "meta": meta, **elements}
 

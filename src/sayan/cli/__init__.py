@@ -23,6 +23,8 @@ from sayan.errors import SayanError, ctrl_c_as_interrupt
 from sayan.interrupts import Change, all_or_nothing
 from sayan.version import __version__
 
+_ALLOCATIONS_PER_COLLECTION = 100_000
+
 COULD_NOT_RUN, INTERRUPTED = 2, 130
 
 app = typer.Typer(
@@ -34,10 +36,20 @@ app = typer.Typer(
 )
 for command in (
     starting.init,
-    *(building.demo, building.build, building.check, explaining.failures),
-    *(deciding.runs, deciding.diff, deciding.accept),
-    *(deciding.promote, deciding.rollback, deciding.retire),
-    *(reporting.report, looking.query, looking.export, comparing.compare),
+    building.demo,
+    building.build,
+    building.check,
+    explaining.failures,
+    deciding.runs,
+    deciding.diff,
+    deciding.accept,
+    deciding.promote,
+    deciding.rollback,
+    deciding.retire,
+    reporting.report,
+    looking.query,
+    looking.export,
+    comparing.compare,
 ):
     app.command()(command)
 app.add_typer(explaining.app, name="explain")
@@ -65,7 +77,7 @@ def _sayan(
 
 def main() -> None:
     # A run makes few cycles. Seeking them often, and again at exit, costs a small build 5%.
-    gc.set_threshold(100_000)
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     output = guard_streams()
     with all_or_nothing(until_exit=True) as change:
         status = _run_command(change)

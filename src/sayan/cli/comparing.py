@@ -119,8 +119,11 @@ def _print_left_out(result: "Comparison") -> None:
             ("rows left out of", "here", "other", "paid here", "because"),
             (
                 (
-                    *(each.table, count(each.here), count(each.other)),
-                    *("" if each.paid_here is None else money(each.paid_here), each.reason),
+                    each.table,
+                    count(each.here),
+                    count(each.other),
+                    "" if each.paid_here is None else money(each.paid_here),
+                    each.reason,
                 )
                 for each in result.rows_left_out
             ),

@@ -96,8 +96,12 @@ def promote(
     from sayan.run.overrides import run_promote
 
     _rebuild(
-        lambda found, progress: run_promote(found, sources or (), reason, progress),
-        *(project, target, vars, memory_limit, json),
+        run=lambda found, progress: run_promote(found, sources or (), reason, progress),
+        project=project,
+        target=target,
+        vars=vars,
+        memory_limit=memory_limit,
+        json=json,
     )
 
 
@@ -114,8 +118,12 @@ def rollback(
     from sayan.run.overrides import run_rollback
 
     _rebuild(
-        lambda found, progress: run_rollback(found, sources or (), reason, progress),
-        *(project, target, vars, memory_limit, json),
+        run=lambda found, progress: run_rollback(found, sources or (), reason, progress),
+        project=project,
+        target=target,
+        vars=vars,
+        memory_limit=memory_limit,
+        json=json,
     )
 
 
@@ -133,8 +141,12 @@ def retire(
     from sayan.run.overrides import run_retire
 
     _rebuild(
-        lambda found, progress: run_retire(found, source, reason, purge, progress),
-        *(project, target, vars, memory_limit, json),
+        run=lambda found, progress: run_retire(found, source, reason, purge, progress),
+        project=project,
+        target=target,
+        vars=vars,
+        memory_limit=memory_limit,
+        json=json,
     )
 
 

@@ -35,7 +35,7 @@ def column(
 @app.command()
 def claim(
     claim_id: Annotated[str, typer.Argument(metavar="ID", help="A medical or pharmacy claim_id.")],
-    source: options.Source = None,
+    source: options.SourceName = None,
     project: options.ProjectOption = None,
     target: options.Target = None,
     vars: options.Vars = None,
@@ -57,7 +57,7 @@ def claim(
 
 def failures(
     test: Annotated[str, typer.Argument(help="A test's name, as `sayan check` prints it.")],
-    source: options.Source = None,
+    source: options.SourceName = None,
     limit: Annotated[int, typer.Option(min=1, help="How many records to show.")] = 20,
     all_columns: Annotated[
         bool, typer.Option("--all-columns", help="Also show the columns that the test ignores.")

@@ -12,8 +12,12 @@ def print_runs(runs: Sequence[RunSummary]) -> None:
         ("run", "started (UTC)", "command", "as of", "status", "label", "outcome"),
         (
             (
-                *(each.run.run_id, f"{each.run.started_at:%Y-%m-%d %H:%M}", each.run.command),
-                *(each.run.as_of_date, each.run.status, each.run.label),
+                each.run.run_id,
+                f"{each.run.started_at:%Y-%m-%d %H:%M}",
+                each.run.command,
+                each.run.as_of_date,
+                each.run.status,
+                each.run.label,
                 each.run.error or _decisions(each),
             )
             for each in runs
@@ -41,7 +45,9 @@ def print_diffs(diffs: Sequence[SourceDiff]) -> None:
                 ("change", "severity", "test", "failed before", "failed after"),
                 (
                     (
-                        *(test.change, f"S{test.severity}", test.test_name),
+                        test.change,
+                        f"S{test.severity}",
+                        test.test_name,
                         Figure(f"{test.failed_before:,} of {test.tested_before:,}"),
                         Figure(f"{test.failed_after:,} of {test.tested_after:,}"),
                     )
@@ -62,8 +68,12 @@ def _print_movements(movements: Sequence[Movement]) -> None:
         ("table", "service month", "rows before", "rows after", "paid before", "paid after"),
         (
             (
-                *(each.table, each.month or "all", count(each.rows_before), count(each.rows_after)),
-                *(paid(each.paid_before), paid(each.paid_after)),
+                each.table,
+                each.month or "all",
+                count(each.rows_before),
+                count(each.rows_after),
+                paid(each.paid_before),
+                paid(each.paid_after),
             )
             for each in movements
         ),

@@ -55,7 +55,10 @@ def query(
 
 
 def _distinct(names: list[str]) -> list[str]:
-    """A JSON object can hold a name only once."""
+    """Column names that differ from one another.
+
+    A JSON object can hold a name only once.
+    """
     return [
         f"{name}_{place + 1}" if name in names[:place] else name for place, name in enumerate(names)
     ]

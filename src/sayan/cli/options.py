@@ -47,7 +47,7 @@ Select = Annotated[
     list[str] | None,
     Option("--select", "-s", metavar="SELECTOR", help="As in dbt, such as tag:dq_logical."),
 ]
-Source = Annotated[str | None, Option("--source", metavar="NAME", help="One data_source.")]
+SourceName = Annotated[str | None, Option("--source", metavar="NAME", help="One data_source.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
 

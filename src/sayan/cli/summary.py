@@ -38,8 +38,12 @@ def print_build(result: BuildResult) -> None:
             ("source", "table", "left out of", "rows", "paid", "because"),
             (
                 (
-                    *(source_name(e.data_source), e.input_table_name, e.stage),
-                    *(count(e.row_count), money(e.paid_amount), e.reason),
+                    source_name(e.data_source),
+                    e.input_table_name,
+                    e.stage,
+                    count(e.row_count),
+                    money(e.paid_amount),
+                    e.reason,
                 )
                 for e in left_out
             ),
@@ -180,9 +184,13 @@ def _failure_row(finding: Finding) -> tuple[str, ...]:
     rate, paid = finding.failure_rate, finding.paid_amount_affected
     remarks = ["accepted"] * finding.accepted + [finding.status] * bool(finding.unverified_count)
     return (
-        *(f"S{finding.severity}", source_name(finding.data_source), finding.test_name),
-        *(count(finding.failed_count), "" if rate is None else Figure(f"{rate:.2%}")),
-        *("" if paid is None else money(paid), ", ".join(remarks)),
+        f"S{finding.severity}",
+        source_name(finding.data_source),
+        finding.test_name,
+        count(finding.failed_count),
+        "" if rate is None else Figure(f"{rate:.2%}"),
+        "" if paid is None else money(paid),
+        ", ".join(remarks),
     )
 
 

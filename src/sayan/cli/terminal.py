@@ -50,7 +50,10 @@ def print_error(error: Exception, *, as_json: bool) -> None:
 def print_table(
     header: Sequence[str], rows: Iterable[Sequence[Any]], *, null: str = "NULL", indent: str = ""
 ) -> None:
-    """Never wrapped or cut, so that what is copied from it is whole."""
+    """Print rows in aligned columns.
+
+    Never wrapped or cut, so that what is copied from it is whole.
+    """
     rows = list(rows)
     texts = [list(header), *([_cell(value, null) for value in row] for row in rows)]
     for place in range(len(header)):

@@ -7,12 +7,14 @@ from pathlib import Path
 from sayan.gzipped import is_gzip, open_unpacked
 from sayan.sql.quoting import exact_path, literal
 
+_CHUNK_BYTES = 1 << 20
+
 
 def verify_gzip(path: Path) -> None:
     """Raises if the file is cut short or fails its checksum, which DuckDB does not test."""
     if is_gzip(path):
         with open_unpacked(path) as stream:
-            while stream.read(1 << 20):
+            while stream.read(_CHUNK_BYTES):
                 pass
 
 

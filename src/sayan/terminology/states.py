@@ -62,7 +62,10 @@ def state_columns(found: SetInForce, listed_code: str, code: str) -> str:
 
 
 def is_unverified(state: str, day: str) -> str:
-    """`state` is the alias of a row with the `state_columns`."""
+    """SQL for whether a code is used on a day that its set cannot speak for.
+
+    `state` is the alias of a row with the `state_columns`.
+    """
     return f"{day} >= {state}.unverified_from"
 
 

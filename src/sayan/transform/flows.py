@@ -74,7 +74,9 @@ def _patients(context: Context) -> Iterator[str]:
     displaced = f"join {persons} as enrolled on {same('enrolled', 'line', _PERSON)}"
     own = f"""{promoted("patient")} as line left {displaced} where enrolled.person_id is null"""
     yield _entries(
-        *("patient", "core", f"{promoted('patient')} as line {displaced}"),
+        table="patient",
+        stage="core",
+        source=f"{promoted('patient')} as line {displaced}",
         reason=literal("the person's row comes from eligibility"),
         paid="0",
     )
@@ -84,7 +86,9 @@ def _patients(context: Context) -> Iterator[str]:
         group by {listed(_PERSON, "line")} having count(*) > 1
     ) as line"""
     yield _entries(
-        *("patient", "core", others),
+        table="patient",
+        stage="core",
+        source=others,
         reason=literal("a later record of the same person was chosen"),
         rows="line.others",
         paid="0",

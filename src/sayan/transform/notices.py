@@ -60,7 +60,10 @@ def counted_notices() -> Model:
 
 
 def worded(counted: Iterable[tuple[str | None, str, int]], context: Context) -> Iterator[str]:
-    """`counted` has the rows of `NOTICES`."""
+    """The notices to show after a build.
+
+    `counted` has the rows of `NOTICES`.
+    """
     if Domain.CLAIMS in context.domains:
         for source, text, count in counted:
             yield f"Source {source!r}: {count:,} {text}."

@@ -50,7 +50,10 @@ def align(
     *,
     against_0_18: bool,
 ) -> Layout:
-    """Each view has all the contract's columns, so that a rule can name any of them."""
+    """Make views of a table's two sides with the same columns and types.
+
+    Each view has all the contract's columns, so that a rule can name any of them.
+    """
     renamed = _renamed(table, columns[1])
     here = {name: (identifier(name), kind) for name, kind in columns[0].items()}
     other = {renamed.get(name, name): (identifier(name), kind) for name, kind in columns[1].items()}
@@ -79,7 +82,10 @@ def align(
 
 
 def _comparable(kind: Type) -> str:
-    """Whole numbers too are read as decimals, since a cast to integer would round."""
+    """The SQL type in which the two sides' values are compared.
+
+    Whole numbers too are read as decimals, since a cast to integer would round.
+    """
     return Type.DECIMAL.sql if kind is Type.INTEGER else kind.sql
 
 

@@ -19,7 +19,10 @@ from sayan.tools.compare.totals import totals
 
 
 def compare(build: Target, other: Target, *, samples: int = 0) -> Comparison:
-    """Neither side is changed. `other` may also name a folder of Parquet tables."""
+    """Compare the Core tables of a target with another build's.
+
+    Neither side is changed. `other` may also name a folder of Parquet tables.
+    """
     with owner_only(), TemporaryDirectory(prefix="sayan-compare-") as folder:
         scratch = Path(folder)
         with closing(local.connect(scratch / "spill", build.memory_limit)) as db:

@@ -191,8 +191,16 @@ def trace(db: DuckDBPyConnection) -> None:
 def _pair_lines(db: DuckDBPyConnection) -> None:
     columns = listed(
         (
-            *(*_LINE, *STARTS, *ENDS, *LEVELS, *_GROUPING),
-            *("claim_type", "hcpcs_code", "drg_code", "facility_npi", "discharge_disposition_code"),
+            *_LINE,
+            *STARTS,
+            *ENDS,
+            *LEVELS,
+            *_GROUPING,
+            "claim_type",
+            "hcpcs_code",
+            "drg_code",
+            "facility_npi",
+            "discharge_disposition_code",
         )
     )
     here, other = (

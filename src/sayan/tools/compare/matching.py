@@ -48,12 +48,14 @@ def match(
             count(*) filter (h.nth is null), {by_column}
         from {pairs}""").fetchall()[0]
     return Agreement(
-        table,
-        count(db, f"here_{table}_compared") - differing - only_here,
-        *(differing, only_here, only_other),
-        {name: rows for name, rows in zip(columns, counts, strict=True) if rows},
-        _samples(db, pairs, correction, aliases, key=key, limit=samples) if samples else [],
-        {CORRECTIONS[number].summary: rows for number, rows in corrected},
+        table=table,
+        agreeing=count(db, f"here_{table}_compared") - differing - only_here,
+        differing=differing,
+        only_here=only_here,
+        only_other=only_other,
+        columns={name: rows for name, rows in zip(columns, counts, strict=True) if rows},
+        samples=_samples(db, pairs, correction, aliases, key=key, limit=samples) if samples else [],
+        corrected={CORRECTIONS[number].summary: rows for number, rows in corrected},
     )
 
 

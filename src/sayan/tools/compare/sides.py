@@ -94,7 +94,10 @@ def _local_path(target: Target) -> Path | None:
 
 
 def _folder(folder: Path, prefix: str | None) -> Side:
-    """The tables are in a subfolder named for the schema, or else in the folder itself."""
+    """A side of the comparison that is a folder of Parquet tables.
+
+    The tables are in a subfolder named for the schema, or else in the folder itself.
+    """
     schema = f"{prefix}_core" if prefix else "core"
     try:
         subfolders = {path.name.lower(): path for path in folder.iterdir() if path.is_dir()}

@@ -7,7 +7,10 @@ from sayan.tools.compare.outcome import Total
 
 
 def totals(db: DuckDBPyConnection) -> list[Total]:
-    """Lines are dated as `core.cost` dates them, but count whether enrolled or not."""
+    """Each side's paid amounts, by month and category.
+
+    Lines are dated as `core.cost` dates them, but count whether enrolled or not.
+    """
     lines = " union all ".join(
         f"""select '{side}' as side, coalesce(claim_start_date, claim_end_date) as day,
             service_category_1 as category, paid_amount

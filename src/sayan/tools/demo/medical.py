@@ -101,7 +101,10 @@ TABLES = {"claims": _CLAIMS, "lines": _LINES}
 
 
 def _diagnosis_columns(position: int) -> str:
-    """Status (Z) and fall (W) codes are left without a present-on-admission indicator."""
+    """A claim's diagnosis columns.
+
+    Status (Z) and fall (W) codes are left without a present-on-admission indicator.
+    """
     code = f"diagnoses[{position}]"
     return f"""
         replace({code}, '.', '') as diagnosis_code_{position},

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from sayan.sql.quoting import identifier
-from sayan.tools.drafting.profile import Field, Source
+from sayan.tools.drafting.profile import Field, RawTable
 from sayan.tools.drafting.words import Name
 
 _MONEY = {"paid", "allowed", "charge", "bill", "copay", "coinsurance", "deductible"}
 
 
 @dataclass(kw_only=True)
-class Joined(Source):
-    main: Source
-    other: Source
+class Joined(RawTable):
+    main: RawTable
+    other: RawTable
     kind: str
     keys: tuple[Field, Field]
     borrowed: dict[str, str] = field(default_factory=dict)
@@ -40,7 +40,7 @@ class Joined(Source):
         )
 
 
-def can_join(main: Source, key: Field, other: Source, other_key: Field) -> bool:
+def can_join(main: RawTable, key: Field, other: RawTable, other_key: Field) -> bool:
     """Whether `other` has one row for a key, and has most of those of `main`."""
     if key.type != other_key.type or other.count_distinct(other_key.sql) < other.rows:
         return False
@@ -49,7 +49,7 @@ def can_join(main: Source, key: Field, other: Source, other_key: Field) -> bool:
 
 
 def join(
-    main: Source, other: Source, keys: tuple[Field, Field], fields: Sequence[Field], kind: str
+    main: RawTable, other: RawTable, keys: tuple[Field, Field], fields: Sequence[Field], kind: str
 ) -> Joined:
     joined = Joined(
         main.name, main.files, main.connection, main=main, other=other, kind=kind, keys=keys

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sayan.contract import INPUT_TABLES, Type
 from sayan.inputs.files.names import contract_spelling
-from sayan.tools.drafting.profile import Field, Source
+from sayan.tools.drafting.profile import Field, RawTable
 from sayan.tools.drafting.signs import SERVICE_CODES, SIGNS
 from sayan.tools.drafting.vocabulary import COLUMNS, ORDINALS, Rule
 from sayan.tools.drafting.words import is_known, read_name
@@ -21,11 +21,15 @@ _OF_A_LINE = re.compile(
 )
 _FOLLOWS = {"diagnosis_poa_": "diagnosis_code_", "procedure_date_": "procedure_code_"}
 _TELLING = ("sex", "diagnosis_code_1", "hcpcs_code", "ndc_code")
+# The shares of a column's values, exclusive, between which they make a telling mixture.
+_FEWEST_VISITS, _MOST_VISITS = 0.05, 0.9
+_FEWEST_FULL_NDCS, _MOST_FULL_NDCS = 0.2, 0.95
+_FEWEST_DOTTED = 0.2
 
 
 @dataclass
 class Proposal:
-    source: Source
+    source: RawTable
     table: str
     is_named: bool
     columns: dict[str, Field] = field(default_factory=dict)
@@ -49,7 +53,7 @@ def tables_named_by(file: Path) -> frozenset[str]:
     return frozenset(table for table, signs in SIGNS.items() if words & {*signs.file_words.split()})
 
 
-def propose(source: Source, person_headers: Collection[str]) -> Proposal | None:
+def propose(source: RawTable, person_headers: Collection[str]) -> Proposal | None:
     named = frozenset.intersection(*map(tables_named_by, source.files))
     proposals = {t: match(source, t, t in named, person_headers) for t in COLUMNS}
     fitting = [proposal for proposal in proposals.values() if _is_plausible(proposal)]
@@ -78,7 +82,9 @@ def _is_plausible(proposal: Proposal) -> bool:
     return True
 
 
-def match(source: Source, table: str, is_named: bool, person_headers: Collection[str]) -> Proposal:
+def match(
+    source: RawTable, table: str, is_named: bool, person_headers: Collection[str]
+) -> Proposal:
     proposal = Proposal(source, table, is_named)
     families: dict[str, dict[int, Field]] = {}
     for rule in COLUMNS[table]:
@@ -167,7 +173,10 @@ def _are_equal(proposal: Proposal, one: Field, other: Field) -> bool:
 
 
 def _settle_slots(proposal: Proposal) -> None:
-    """Numbered headers are lines only where rows are not lines already."""
+    """Decide whether numbered headers stand for a claim's lines.
+
+    Numbered headers are lines only where rows are not lines already.
+    """
     are_lines = any(name == "hcpcs_code" or name.endswith("_amount") for name in proposal.slots)
     if are_lines and "claim_line_number" not in proposal.columns:
         return
@@ -227,7 +236,7 @@ def _tells(column: str, each: Field) -> bool:
     if column == "sex":
         return share("sex") == 1 and {value[0] for value in each.values} >= {"M", "F"}
     if column == "hcpcs_code":
-        return each.looks_like("hcpcs") and 0.05 < share("office_visit", 0) < 0.9
+        return each.looks_like("hcpcs") and _FEWEST_VISITS < share("office_visit", 0) < _MOST_VISITS
     if column == "ndc_code":
-        return each.looks_like("ndc") and 0.2 < share("full_ndc", 0) < 0.95
-    return each.looks_like("icd_10") and share("dotted", 0) > 0.2
+        return each.looks_like("ndc") and _FEWEST_FULL_NDCS < share("full_ndc", 0) < _MOST_FULL_NDCS
+    return each.looks_like("icd_10") and share("dotted", 0) > _FEWEST_DOTTED

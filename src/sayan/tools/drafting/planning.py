@@ -7,14 +7,14 @@ from itertools import permutations, product
 from sayan.contract import INPUT_TABLES
 from sayan.tools.drafting.joins import Joined, can_join, join
 from sayan.tools.drafting.matching import CLAIM_TABLES, Proposal, match, propose
-from sayan.tools.drafting.profile import Source
+from sayan.tools.drafting.profile import RawTable
 from sayan.tools.drafting.signs import WHO
 
 ENROLLED_TABLES = (*CLAIM_TABLES, "eligibility")
 YEAR_IN_NAME = r"(?:^|\D)((?:19|20)\d\d)(?:\D|$)"
 
 
-def plan(sources: Sequence[Source]) -> tuple[list[Proposal], dict[str, str]]:
+def plan(sources: Sequence[RawTable]) -> tuple[list[Proposal], dict[str, str]]:
     """A proposal for each source that feeds a table, and the reason for each other source."""
     person_headers = {header for source in sources if (header := _person_header(source))}
     proposals, left_out = [], {}
@@ -58,7 +58,7 @@ def plan(sources: Sequence[Source]) -> tuple[list[Proposal], dict[str, str]]:
     return sorted(kept, key=lambda each: each.source.name), left_out
 
 
-def _with_headers_joined(sources: Sequence[Source], person_headers: set[str]) -> list[Source]:
+def _with_headers_joined(sources: Sequence[RawTable], person_headers: set[str]) -> list[RawTable]:
     """A file of claim lines takes in the file that has one row for each of its claims."""
     remaining = {source.name: source for source in sources}
     claims = [match(source, "medical_claim", False, person_headers) for source in sources]
@@ -103,7 +103,7 @@ def _with_demographics(
     return spans
 
 
-def _person_header(source: Source) -> str | None:
+def _person_header(source: RawTable) -> str | None:
     """An id under a name of the payer's own, known from a file with one row for each birth."""
     people = match(source, "patient", False, ())
     if people.has("birth_date") and not people.has("person_id member_id"):
@@ -115,7 +115,7 @@ def _person_header(source: Source) -> str | None:
     return None
 
 
-def _is_yearly(source: Source) -> bool:
+def _is_yearly(source: RawTable) -> bool:
     years = [set(re.findall(YEAR_IN_NAME, file.name)) for file in source.files]
     return all(len(found) == 1 for found in years) and len(set.union(*years)) == len(years)
 

@@ -81,7 +81,7 @@ class Field:
 
 
 @dataclass
-class Source:
+class RawTable:
     name: str
     files: list[Path]
     connection: DuckDBPyConnection
@@ -114,7 +114,7 @@ class Source:
         )
 
 
-def profile(source: Source, relation: FileRelation) -> None:
+def profile(source: RawTable, relation: FileRelation) -> None:
     source.store(relation)
     texts = [f"cast({identifier(header)} as varchar)" for header in relation.columns]
     counts = ", ".join(

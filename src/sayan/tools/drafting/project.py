@@ -17,7 +17,7 @@ from sayan.project.sources import matching_files
 from sayan.sql.quoting import literal
 from sayan.tools.drafting.mapping import draft_selection
 from sayan.tools.drafting.planning import plan
-from sayan.tools.drafting.profile import Source
+from sayan.tools.drafting.profile import RawTable
 from sayan.tools.drafting.selection import Selection
 from sayan.tools.drafting.sources import profile_files
 from sayan.tools.drafting.standard_files import recognise
@@ -25,8 +25,16 @@ from sayan.tools.drafting.starter import STARTER
 from sayan.tools.drafting.writing import model_text, project_text
 
 _WORTH_NAMING = (
-    *("paid_amount", "allowed_amount", "diagnosis_code_1", "hcpcs_code", "bill_type_code"),
-    *("revenue_center_code", "place_of_service_code", "birth_date", "sex", "days_supply"),
+    "paid_amount",
+    "allowed_amount",
+    "diagnosis_code_1",
+    "hcpcs_code",
+    "bill_type_code",
+    "revenue_center_code",
+    "place_of_service_code",
+    "birth_date",
+    "sex",
+    "days_supply",
     "paid_date",
 )
 
@@ -151,7 +159,7 @@ def _summary(selection: Selection) -> Mapped:
     return Mapped(source.label, table, source.rows, used, unused, absent, selection.warnings)
 
 
-def _entry(source: Source, folder: Path, given: Mapping[str, Sequence[Path]]) -> Any:
+def _entry(source: RawTable, folder: Path, given: Mapping[str, Sequence[Path]]) -> Any:
     """A folder or pattern that gave just these files is kept, so that later ones are read too."""
     whole = [Path(pattern) for pattern, found in given.items() if list(found) == source.files]
     whole = [path for path in whole if not folder.resolve().is_relative_to(path.resolve())]

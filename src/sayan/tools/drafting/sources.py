@@ -15,12 +15,12 @@ from sayan.inputs.files.watch import Watch
 from sayan.project.sources import is_stored_as, read_typed
 from sayan.tools.drafting.joins import Joined
 from sayan.tools.drafting.matching import tables_named_by
-from sayan.tools.drafting.profile import Source, profile
+from sayan.tools.drafting.profile import RawTable, profile
 
 
 def profile_files(
     files: Sequence[Path], connection: duckdb.DuckDBPyConnection, scratch: Path
-) -> tuple[list[Source], list[str]]:
+) -> tuple[list[RawTable], list[str]]:
     """A source for each layout, and why each other file cannot be read."""
     groups: dict[tuple[frozenset[str], ...], list[Path]] = {}
     headers, problems = {}, []
@@ -35,11 +35,11 @@ def profile_files(
         clinical = tables_named_by(file) - {"medical_claim", "pharmacy_claim", "eligibility"}
         groups.setdefault((frozenset(map(str.lower, headers[file])), clinical), []).append(file)
 
-    sources: list[Source] = []
+    sources: list[RawTable] = []
     for name, group in zip(_names(list(groups.values())), groups.values(), strict=True):
         # A line break in a header could not be written in a comment, so the column is respelled.
         broken = [header for header in headers[group[0]] if re.search(r"[^\S ]", header)]
-        source = Source(
+        source = RawTable(
             name, group, connection, types={" ".join(h.split()): "text" for h in broken}
         )
         try:
@@ -74,7 +74,7 @@ def _names(groups: Sequence[Sequence[Path]]) -> Iterator[str]:
         yield name
 
 
-def settle_types(source: Source, wanted: Mapping[str, str], scratch: Path) -> dict[str, str]:
+def settle_types(source: RawTable, wanted: Mapping[str, str], scratch: Path) -> dict[str, str]:
     """Reads the source as a build will. Gives the error for each column that is refused."""
     if isinstance(source, Joined):
         return _settle_joined(source, wanted, scratch)

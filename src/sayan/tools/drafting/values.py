@@ -3,7 +3,7 @@
 from sayan.contract import Type
 from sayan.project.sources import is_stored_as
 from sayan.sql.quoting import Value, literal, literals
-from sayan.tools.drafting.profile import Field, Source
+from sayan.tools.drafting.profile import Field, RawTable
 
 READ_AS = {
     Type.DATE: "date",
@@ -67,7 +67,7 @@ def as_text(field: Field) -> str:
     return f"nullif(trim({sql}), '')" if field.is_padded else sql
 
 
-def as_type(source: Source, field: Field, kind: Type) -> str | None:
+def as_type(source: RawTable, field: Field, kind: Type) -> str | None:
     """None if not every value is sure to have the type."""
     if kind is Type.STRING:
         return field.sql if source.types.get(field.header, "text") != "text" else as_text(field)

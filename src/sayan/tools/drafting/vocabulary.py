@@ -21,7 +21,10 @@ class Rule:
 
 
 def _rules(tolerated: str, **columns: str) -> tuple[Rule, ...]:
-    """Each column is given as `phrase, phrase: shape`."""
+    """The rules by which headers are matched to these columns.
+
+    Each column is given as `phrase, phrase: shape`.
+    """
     rules = []
     for column, text in columns.items():
         phrases, _, shape = text.partition(": ")

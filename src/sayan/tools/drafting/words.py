@@ -8,6 +8,8 @@ from sayan.tools.drafting.abbreviations import ABBREVIATIONS
 from sayan.tools.drafting.signs import SIGNS
 from sayan.tools.drafting.vocabulary import COLUMNS
 
+_MOST_POSITION_DIGITS = 2  # A longer number is a year or a part of a name.
+_SHORTEST_PLURAL = 4
 _KNOWN_WORDS = frozenset(
     word.lstrip("~?")
     for texts in (
@@ -37,7 +39,9 @@ def read_name(header: str) -> Name:
     text = re.sub(r"(?i)(?<=\d)(st|nd|rd|th)(?![a-z])", lambda found: found[0].lower(), text)
     text = re.sub(r"(?i)\bub-?(04|92)|(?<=zip)[ _]?5|(?<=ndc)[ _]?11|(?<=cpt)-?4\b", " ", text)
     pieces = [piece.lower() for piece in _PIECE.findall(text)]
-    numbers = [piece for piece in pieces if piece.isdecimal() and len(piece) < 3]
+    numbers = [
+        piece for piece in pieces if piece.isdecimal() and len(piece) <= _MOST_POSITION_DIGITS
+    ]
     number = numbers[0] if len(numbers) == 1 else None
     words = (word for piece in pieces if piece != number for word in _split(piece) or (piece,))
     return Name(frozenset(words) - {"of", "the"}, int(number) if number else None)
@@ -50,7 +54,7 @@ def is_known(word: str) -> bool:
 @cache
 def _split(piece: str) -> tuple[str, ...] | None:
     """Known words that were run together, as in PATIENTID, or were made plural."""
-    for stem in (piece, piece.removesuffix("s") if len(piece) > 3 else piece):
+    for stem in (piece, piece.removesuffix("s") if len(piece) >= _SHORTEST_PLURAL else piece):
         if stem in _MEANINGS:
             return tuple(_MEANINGS[stem].split())
     if len(piece) <= _LONGEST_COMPOUND:

@@ -114,13 +114,17 @@ class _Search:
                 )
             encounters = dict.fromkeys(line.encounter_id for line in lines if line.encounter_id)
             yield Claim(
-                *(self.claim_id, source, table),
-                self.current[source] if source in behind_core else self.load,
-                source in behind_core,
-                notes,
-                sorted(lines, key=lambda line: line.claim_line_number or 0),
-                [explain_encounter(self.engine, each) for each in sorted(encounters)],
-                sorted(self._failures(table, source), key=lambda t: (t.severity, t.test_name)),
+                claim_id=self.claim_id,
+                data_source=source,
+                table=table,
+                input_run_id=self.current[source] if source in behind_core else self.load,
+                promoted=source in behind_core,
+                notes=notes,
+                lines=sorted(lines, key=lambda line: line.claim_line_number or 0),
+                encounters=[explain_encounter(self.engine, each) for each in sorted(encounters)],
+                failed_tests=sorted(
+                    self._failures(table, source), key=lambda t: (t.severity, t.test_name)
+                ),
             )
 
     def _is_built(self, table: str) -> bool:
@@ -168,7 +172,10 @@ class _Search:
             number = row["claim_line_number"]
             files = {r[FILE_COLUMN] for r in supplied if r["claim_line_number"] == number}
             yield Line(
-                *(number, row["paid_amount"], sorted(files), row["file_name"]),
+                claim_line_number=number,
+                paid_amount=row["paid_amount"],
+                files=sorted(files),
+                file_name=row["file_name"],
                 category=categorize(self.engine, row) if is_medical else None,
                 encounter_id=row.get("encounter_id"),
                 member_month=member_month(self.engine, row),
@@ -195,8 +202,10 @@ class _Search:
             for row in sorted(rows, key=lambda row: row.get("claim_line_number") or 0):
                 yield from (
                     FailedTest(
-                        *(test["test_name"], test["severity"], test["description"]),
-                        row.get("claim_line_number"),
+                        test_name=test["test_name"],
+                        severity=test["severity"],
+                        description=test["description"],
+                        claim_line_number=row.get("claim_line_number"),
                     )
                     for n, test in enumerate(tests)
                     if row[f"flag_{n}"] == 1
@@ -205,6 +214,9 @@ class _Search:
 
 def _line(row: Fields, left_out_because: str) -> Line:
     return Line(
-        *(row["claim_line_number"], row["paid_amount"], [row[FILE_COLUMN]], row["file_name"]),
-        left_out_because,
+        claim_line_number=row["claim_line_number"],
+        paid_amount=row["paid_amount"],
+        files=[row[FILE_COLUMN]],
+        file_name=row["file_name"],
+        left_out_because=left_out_because,
     )

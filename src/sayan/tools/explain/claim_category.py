@@ -64,7 +64,10 @@ class Categorization:
 
 
 def categorize(engine: Engine, line: Fields) -> Categorization:
-    """`line` is a row of `core.medical_claim`."""
+    """The rule that chose a line's category, and those that it beat.
+
+    `line` is a row of `core.medical_claim`.
+    """
     key = ("data_source", "claim_id", "claim_line_number", "claim_type")
     where = " and ".join(f"{name} = {literal(line[name])}" for name in key)
     rows = select(

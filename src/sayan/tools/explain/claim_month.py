@@ -31,7 +31,10 @@ def month_columns(table: str) -> str:
 
 
 def member_month(engine: Engine, line: Fields) -> MemberMonth:
-    """`line` is a row of a Core claims table, with its `month_columns`."""
+    """What the build decided about a line's month.
+
+    `line` is a row of a Core claims table, with its `month_columns`.
+    """
     month_id, month = line["member_month_id"], line["_sayan_year_month"]
     if not engine.find(MONTH_EXCEPTIONS):
         return MemberMonth(month_id, month, explained=False)

@@ -16,6 +16,8 @@ from sayan.store.state import latest_input, read_store
 from sayan.transform.quality import metrics, outcomes, structural
 from sayan.transform.quality.checked import checked_value
 
+_MOST_COLUMNS_SHOWN = 8
+
 _FREQUENT_VALUES = 10
 _DETAILS = {
     "columns_exist": "structural_missing_columns",
@@ -59,7 +61,10 @@ def find_failures(
 
 
 def full_test_name(test: str, names: Sequence[str]) -> str:
-    """The table's name can be left off a test that only one table has."""
+    """The full name of the test that a user means.
+
+    The table's name can be left off a test that only one table has.
+    """
     found = [name for name in names if test.lower() in (name, name.partition("__")[2])]
     if len(found) > 1:
         raise ConfigError(f"Several tables have a test {test}. Name one of: {', '.join(found)}.")
@@ -163,7 +168,7 @@ class _Search:
         total, *filled = self.engine.rows(f"select count(*){counts} from {failing}")[0]
         # Of a long family of columns, such as the 25 diagnoses, only those in use are shown.
         used = {name for name, count in zip(table.columns, filled, strict=True) if count}
-        affected = [c for c in affected if c in used or len(affected) <= 8]
+        affected = [c for c in affected if c in used or len(affected) <= _MOST_COLUMNS_SHOWN]
         others = table.columns if self.all_columns else (*table.contract.key, "person_id")
         shown = [c for c in dict.fromkeys((*affected, *others)) if c in table.columns]
 

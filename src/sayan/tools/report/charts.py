@@ -10,12 +10,13 @@ from markupsafe import Markup
 from sayan.tools.report.trends import Trend, Unit
 
 _X_LABELS = 6
+_ROUNDS_TO_ZERO = 0.00005  # A rate below this would be shown as 0.00%.
 _SVG = "{http://www.w3.org/2000/svg}"
 
 EXACT: dict[Unit, Callable[[float], str]] = {
     Unit.COUNT: lambda value: f"{value:,.0f}",
     Unit.DOLLARS: lambda value: f"{'-' * (value < 0)}${abs(value):,.2f}",
-    Unit.RATE: lambda value: "<0.01%" if 0 < value < 0.00005 else f"{value:.2%}",
+    Unit.RATE: lambda value: "<0.01%" if 0 < value < _ROUNDS_TO_ZERO else f"{value:.2%}",
 }
 
 

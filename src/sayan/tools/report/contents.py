@@ -35,7 +35,7 @@ class Failure:
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceSection:
     name: str | None
     verdict: history.RunVerdict | None
     decision: history.Promotion | None
@@ -80,7 +80,7 @@ class Report:
     """The latest run that built Core."""
     failed_run: history.Run | None
     """A later attempt to load input, if it failed."""
-    sources: list[Source]
+    sources: list[SourceSection]
     failures: list[Failure]
 
 
@@ -97,7 +97,9 @@ def gather(engine: Engine, only: str | None) -> Report:
     return Report(runs[load], core_run, failed[-1] if failed else None, sources, failures)
 
 
-def _sources(engine: Engine, run: history.Run, tested: list[int], only: str | None) -> list[Source]:
+def _sources(
+    engine: Engine, run: history.Run, tested: list[int], only: str | None
+) -> list[SourceSection]:
     this_run = history.of_runs([run.run_id])
     in_core = read_store(engine).snapshots.current
     verdicts = {each.data_source: each for each in engine.read(history.VERDICTS, this_run)}
@@ -129,7 +131,7 @@ def _sources(engine: Engine, run: history.Run, tested: list[int], only: str | No
         own = {n: [o for o in found if o.data_source == name] for n, found in outcomes.items()}
         flows = groupby((e for e in entries if e.data_source == name), lambda e: e.input_table_name)
         sources.append(
-            Source(
+            SourceSection(
                 name,
                 verdicts.get(name),
                 decisions.get(name),

@@ -19,10 +19,19 @@ def line_of(failure: Failure) -> str:
     rate = None if o.failure_rate is None else round(o.failure_rate, 8)
     return _line(
         (
-            *(o.data_source, o.input_table_name, o.test_name, o.severity),
-            *(o.failed_count, o.tested_count, rate, o.persons_affected),
-            *(o.paid_amount_affected, failure.paid_share, failure.accepted),
-            *(" ".join(failure.outputs), failure.description),
+            o.data_source,
+            o.input_table_name,
+            o.test_name,
+            o.severity,
+            o.failed_count,
+            o.tested_count,
+            rate,
+            o.persons_affected,
+            o.paid_amount_affected,
+            failure.paid_share,
+            failure.accepted,
+            " ".join(failure.outputs),
+            failure.description,
         )
     )
 

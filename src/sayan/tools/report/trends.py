@@ -132,14 +132,19 @@ def _window(counts: _Monthly) -> tuple[range, str]:
 
 def _trend(title: str, note: str, unit: Unit, months: range, values: _Monthly) -> Trend:
     return Trend(
-        *(title, note, unit),
-        [f"{month // 12}-{month % 12 + 1:02}" for month in months],
-        {name: [series.get(month) for month in months] for name, series in values.items()},
+        title=title,
+        note=note,
+        unit=unit,
+        labels=[f"{month // 12}-{month % 12 + 1:02}" for month in months],
+        series={name: [series.get(month) for month in months] for name, series in values.items()},
     )
 
 
 def failure_rates(outcomes: Mapping[int, Sequence[Outcome]]) -> Iterator[Trend]:
-    """`outcomes` are one source's, by run."""
+    """The trends of the tests' failure rates.
+
+    `outcomes` are one source's, by run.
+    """
     runs = sorted(run_id for run_id in outcomes if outcomes[run_id])
     rates = {
         (outcome.test_name, run_id): outcome.failure_rate

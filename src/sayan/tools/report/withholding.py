@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from sayan.contract import INPUT_TABLES
 from sayan.store import history
-from sayan.tools.report.contents import Failure, Report, Source
+from sayan.tools.report.contents import Failure, Report, SourceSection
 from sayan.transform.quality import suites
 from sayan.transform.quality.structural import CHECKS
 from sayan.trust import outputs
@@ -18,7 +18,10 @@ _EMPTIED_COLUMN = re.compile(rf"(?s)^({'|'.join(INPUT_TABLES)})\.(.+)(?= went fr
 
 
 def without_project_names(report: Report) -> Report:
-    """Marts are left out. The project's own tests still count, so they get numbers for names."""
+    """The report without the names that the project chose.
+
+    Marts are left out. The project's own tests still count, so they get numbers for names.
+    """
     names = _Names()
     failures = [names.in_failure(failure) for failure in report.failures]
     return replace(report, failures=failures, sources=[names.in_source(s) for s in report.sources])
@@ -57,7 +60,7 @@ class _Names:
             outputs=[output for output in failure.outputs if output in self._built_in_outputs],
         )
 
-    def in_source(self, source: Source) -> Source:
+    def in_source(self, source: SourceSection) -> SourceSection:
         return replace(
             source,
             verdict=source.verdict and self._in_verdict(source.verdict),

@@ -52,7 +52,10 @@ def models() -> Iterator[Model]:
 
 
 def _spans() -> Model:
-    """`coverage_key` numbers a source's coverages, in the same way in every run."""
+    """The enrollment spans, as the months that they cover.
+
+    `coverage_key` numbers a source's coverages, in the same way in every run.
+    """
     first = f"greatest(enrollment_start_date, {literal(_FIRST_MONTH)})"
     begun_by = f"least({Cutoff('eligibility', 'enrollment_start_date')}, {literal(_LAST_MONTH)})"
     latest = f"least({RUN_MONTH}, {month_of(literal(_LAST_MONTH))})"

@@ -12,9 +12,20 @@ from sayan.transform.normalize.diagnoses import RECORDED_DATE_ORDER, diagnoses_o
 from sayan.transform.normalize.medical_claim import LOOKUP_DATE
 
 _IDENTITY = (
-    *("data_source", "claim_id", "encounter_key"),
-    *("condition_rank", "code_system", "source_code"),
+    "data_source",
+    "claim_id",
+    "encounter_key",
+    "condition_rank",
+    "code_system",
+    "source_code",
 )
+_INTEGER_OFFSET = 2**31
+"""Added to a line number, so that even a negative one sorts rightly as padded text."""
+_ORDER_DIGITS = 10
+_UNNUMBERED = 10**_ORDER_DIGITS - 1
+"""The place of a line without a number, after all others."""
+_ROW_LIMIT = 2**63 - 1
+"""Above any `ROW`, so that one number can hold a line's place and then its row."""
 
 
 def models(context: Context) -> Iterator[Model]:
@@ -29,7 +40,8 @@ def models(context: Context) -> Iterator[Model]:
 
 
 def _lines() -> Model:
-    line_number = "coalesce(cast(line.claim_line_number as bigint) + 2147483648, 9999999999)"
+    shifted = f"cast(line.claim_line_number as bigint) + {_INTEGER_OFFSET}"
+    line_number = f"coalesce({shifted}, {_UNNUMBERED})"
     return view(
         "work.diagnosed_line",
         "a medical claim line; `line_key` is unique, and sorts by line number",
@@ -38,7 +50,7 @@ def _lines() -> Model:
             line.diagnosis_code_type, line.person_id, line.member_id, line.payer,
             coalesce({listed(RECORDED_DATE_ORDER, "line")}) as recorded_date, won.encounter_key,
             {line_number} as line_order,
-            cast({line_number} as decimal(38,0)) * 9223372036854775807 + line.{ROW} as line_key
+            cast({line_number} as decimal(38,0)) * {_ROW_LIMIT} + line.{ROW} as line_key
         from work.claim_line as line
         left join work.line_encounter as won on won.{ROW} = line.{ROW}""",
     )
@@ -47,12 +59,14 @@ def _lines() -> Model:
 def _merged_diagnoses() -> str:
     """A diagnosis in one position, however many lines of a claim and encounter repeat it."""
     # The least of these texts belongs to the lowest-numbered line that has a code.
-    ordered_poa = f"lpad({as_text('line_order')}, 10, '0') || present_on_admit_code"
+    ordered_poa = f"lpad({as_text('line_order')}, {_ORDER_DIGITS}, '0') || present_on_admit_code"
     return f"""
         select {listed(_IDENTITY)}, min(line_key) as line_key,
             max({flag("normalized_code is not null")}) as is_normalized,
-            substring(min(case when present_on_admit_code is not null then {ordered_poa} end), 11)
-                as present_on_admit_code
+            substring(
+                min(case when present_on_admit_code is not null then {ordered_poa} end),
+                {_ORDER_DIGITS + 1}
+            ) as present_on_admit_code
         from ({diagnoses_of("work.diagnosed_line")}) as diagnoses
         group by {listed(_IDENTITY)}"""
 

@@ -67,7 +67,10 @@ def _ndc_key(ndc: str) -> str:
 
 
 def _with_drugs(rows: Rows) -> Rows:
-    """`main` must have source_code_type, source_code, ndc_code, rxnorm_code and atc_code."""
+    """Medication rows with their drug codes and descriptions looked up.
+
+    `main` must have source_code_type, source_code, ndc_code, rxnorm_code and atc_code.
+    """
     code_type = "lower(main.source_code_type)"
     ndc = f"coalesce(main.ndc_code, case when {code_type} = 'ndc' then by_source.ndc11 end)"
     stated_drug = "coalesce(main.rxnorm_code, source_drug.drug_id)"
@@ -97,8 +100,17 @@ def _with_drugs(rows: Rows) -> Rows:
 
 def _from_claims() -> Rows:
     copied = (
-        *("person_id", "member_id", "claim_id", "claim_line_number", "payer", "plan"),
-        *("dispensing_date", "quantity", "days_supply", "ingest_datetime", "data_source"),
+        "person_id",
+        "member_id",
+        "claim_id",
+        "claim_line_number",
+        "payer",
+        "plan",
+        "dispensing_date",
+        "quantity",
+        "days_supply",
+        "ingest_datetime",
+        "data_source",
     )
     fills = f"""(
         select {listed(copied)}, pharmacy_claim_id as medication_id,

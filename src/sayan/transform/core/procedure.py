@@ -25,9 +25,17 @@ from sayan.transform.normalize.rows import CLAIM
 
 _REPEATING = "work.repeating_claim"
 _COPIED = (
-    *(*CLAIM, "person_id", "member_id", "procedure_date", "practitioner_id"),
-    *("code_system", "source_code", "normalized_code", "normalized_description"),
-    *(*MODIFIER_COLUMNS, "ingest_datetime"),
+    *CLAIM,
+    "person_id",
+    "member_id",
+    "procedure_date",
+    "practitioner_id",
+    "code_system",
+    "source_code",
+    "normalized_code",
+    "normalized_description",
+    *MODIFIER_COLUMNS,
+    "ingest_datetime",
 )
 
 

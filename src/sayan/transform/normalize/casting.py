@@ -14,6 +14,10 @@ _TIME = r"[ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?)?"
 _ZONE = "(Z|[+-](0[0-9]|1[0-4])(:?[0-5][0-9])?)"
 _NUMBER = r"[+-]?([0-9]{1,21}(\.[0-9]*)?|\.[0-9]+)"
 _NUMBERS = (Family.INTEGER, Family.NUMERIC)
+_LARGEST_INTEGER = 2**31 - 1
+_WHOLE_DIGITS = 22
+"""How many digits a decimal(28,6) has before its point."""
+_LARGEST_DECIMAL = f"1e{_WHOLE_DIGITS - 1}"
 
 
 def cast(value: str, type_name: str, wanted: Type) -> str:
@@ -53,7 +57,7 @@ def may_become_null(table: Table, column: str) -> bool:
 
 def _always_fits_decimal(type_name: str) -> bool:
     digits = re.search(r"\((\d+), ?(\d+)\)", type_name)
-    return digits is not None and int(digits[1]) - int(digits[2]) < 22
+    return digits is not None and int(digits[1]) - int(digits[2]) < _WHOLE_DIGITS
 
 
 def _in_range(number: str, wanted: Type) -> str:
@@ -62,12 +66,17 @@ def _in_range(number: str, wanted: Type) -> str:
     if wanted is Type.INTEGER:
         # Through a decimal, so that halves go away from zero.
         rounded = f"cast(round({decimal}) as integer)"
-        return f"case when {number} between -2147483647 and 2147483647 then {rounded} end"
-    return f"case when {number} between -1e21 and 1e21 then {decimal} end"
+        fits = f"{number} between -{_LARGEST_INTEGER} and {_LARGEST_INTEGER}"
+        return f"case when {fits} then {rounded} end"
+    fits = f"{number} between -{_LARGEST_DECIMAL} and {_LARGEST_DECIMAL}"
+    return f"case when {fits} then {decimal} end"
 
 
 def _number_as_text(number: str) -> str:
-    """A fractional type cannot be trusted with the last digits of a longer number."""
+    """A number as text, for a code or an id that was stored as a number.
+
+    A fractional type cannot be trusted with the last digits of a longer number.
+    """
     return f"""case when {number} between -9e15 and 9e15 then
         case when {number} = floor({number}) then {as_text(f"cast({number} as bigint)")}
             else {as_text(number)} end

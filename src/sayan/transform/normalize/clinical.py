@@ -14,8 +14,14 @@ from sayan.transform.normalize.code_systems import CodeSystem, code_map, join_co
 from sayan.transform.normalize.rows import copied, promoted, select_list
 
 _ADDED_IN_CORE = {
-    *("condition_family", "condition_name", "procedure_family", "procedure_name"),
-    *("age", "age_group", "rxnorm_description", "atc_description"),
+    "condition_family",
+    "condition_name",
+    "procedure_family",
+    "procedure_name",
+    "age",
+    "age_group",
+    "rxnorm_description",
+    "atc_description",
 }
 _LABELS = {
     "status": "select status_code, status from terminology.immunization_status",
@@ -71,7 +77,8 @@ def _rules(context: Context) -> dict[str, _Rules]:
     diagnoses = (systems.ICD_10_CM, systems.ICD_9_CM)
     observed = (
         *(replace(system, description="short_description") for system in diagnoses),
-        *(*systems.PROCEDURE_SYSTEMS, systems.LOINC),
+        *systems.PROCEDURE_SYSTEMS,
+        systems.LOINC,
     )
     replaced = ("status", "status_reason", "body_site", "route")
 

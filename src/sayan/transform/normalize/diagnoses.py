@@ -72,8 +72,14 @@ def join_description(alias: str, system: str, code: str) -> str:
 
 def _diagnoses(context: Context) -> Model:
     of_line = (
-        *("medical_claim_id", "claim_id", "claim_line_number", "claim_type"),
-        *("person_id", "member_id", "payer", "plan"),
+        "medical_claim_id",
+        "claim_id",
+        "claim_line_number",
+        "claim_type",
+        "person_id",
+        "member_id",
+        "payer",
+        "plan",
     )
     also_read = (*RECORDED_DATE_ORDER, "diagnosis_code_type", "data_source", ROW, LOOKUP_DATE)
     lines = normalized_lines(context, (*of_line, *also_read))

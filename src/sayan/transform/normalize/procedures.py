@@ -20,14 +20,29 @@ _HEADER_ENTRIES = "sayan_store.line_header_procedure"
 LINES = promoted("medical_claim")
 MODIFIER_COLUMNS = tuple(f"modifier_{n}" for n in MODIFIERS)
 _DATE_ORDER = (
-    *("claim_line_start_date", "claim_start_date"),
-    *("admission_date", "discharge_date", "claim_end_date"),
+    "claim_line_start_date",
+    "claim_start_date",
+    "admission_date",
+    "discharge_date",
+    "claim_end_date",
 )
 _COLUMNS = (
-    *("person_id", "member_id", "claim_id", "claim_line_number", "procedure_sequence_id"),
-    *("procedure_date", "practitioner_id", "code_system", "source_code", "source_description"),
-    *("normalized_code", "normalized_description", *MODIFIER_COLUMNS),
-    *("ingest_datetime", "tuva_last_run", "data_source"),
+    "person_id",
+    "member_id",
+    "claim_id",
+    "claim_line_number",
+    "procedure_sequence_id",
+    "procedure_date",
+    "practitioner_id",
+    "code_system",
+    "source_code",
+    "source_description",
+    "normalized_code",
+    "normalized_description",
+    *MODIFIER_COLUMNS,
+    "ingest_datetime",
+    "tuva_last_run",
+    "data_source",
 )
 
 

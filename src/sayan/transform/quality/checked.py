@@ -22,7 +22,10 @@ def has_source(columns: Mapping[str, str]) -> bool:
 
 
 def checked_value(contract: Table, columns: Mapping[str, str], name: str) -> str:
-    """A column is left as it is if its type will do. One that is absent is null."""
+    """A contract column's value as the tests read it.
+
+    A column is left as it is if its type will do. One that is absent is null.
+    """
     wanted = contract.types[name]
     if name not in columns or (name == "data_source" and not has_source(columns)):
         return f"cast(null as {wanted.sql})"

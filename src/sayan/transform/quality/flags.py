@@ -90,7 +90,10 @@ def passes(flag_tables: Iterable[FlagTable]) -> list[Pass]:
 def flag_models(
     context: Context, all_passes: Iterable[Pass], absent: Mapping[str, Collection[str]]
 ) -> Iterator[Model]:
-    """`absent` gives each table's missing columns. Tests of those are not evaluated."""
+    """The models that flag each record with the tests that it fails.
+
+    `absent` gives each table's missing columns. Tests of those are not evaluated.
+    """
     sought: dict[Listing, list[str]] = {}
     for one_pass in all_passes:
         logic = list(_logic(context, one_pass))

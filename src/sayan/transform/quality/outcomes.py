@@ -125,10 +125,16 @@ def read_outcomes(one_pass: Pass, rows: Iterable[Sequence[Any]]) -> Iterator[Out
     severities = {s.flag_table.test_name(s.test): s.test.severity for s in one_pass.slots}
     for source, name, total, failed, passed, unverified, persons, paid in rows:
         yield Outcome(
-            *(source, table.name, name, severities[name]),
-            *(int(total), int(failed), int(passed), int(unverified)),
-            int(persons) if "person_id" in table.types else None,
-            Decimal(paid) if "paid_amount" in table.types else None,
+            data_source=source,
+            input_table_name=table.name,
+            test_name=name,
+            severity=severities[name],
+            total_row_count=int(total),
+            failed_count=int(failed),
+            passed_count=int(passed),
+            unverified_count=int(unverified),
+            persons_affected=int(persons) if "person_id" in table.types else None,
+            paid_amount_affected=Decimal(paid) if "paid_amount" in table.types else None,
         )
 
 
@@ -173,10 +179,20 @@ _CATALOG = """test_name, display_name, description, input_model_name, input_tabl
 
 def _catalog_row(table: FlagTable, test: Test) -> tuple[Any, ...]:
     return (
-        *(table.test_name(test), test.display_name, test.description),
-        *(f"input_layer__{table.table}", table.table, f"data_quality__{table.name}", table.name),
-        *(test.flag, table.grain, ",".join(table.key), test.kind, test.severity),
-        *(table.suite, ",".join(test.code_sets) or None),
+        table.test_name(test),
+        test.display_name,
+        test.description,
+        f"input_layer__{table.table}",
+        table.table,
+        f"data_quality__{table.name}",
+        table.name,
+        test.flag,
+        table.grain,
+        ",".join(table.key),
+        test.kind,
+        test.severity,
+        table.suite,
+        ",".join(test.code_sets) or None,
     )
 
 
@@ -194,8 +210,15 @@ def _published(prefix: str, in_suite: str) -> Iterator[Model]:
         join {TESTS} as tests on tests.test_name = affected.test_name where {in_suite}""",
     )
     described = (
-        *("input_table_name", "test_name", "display_name", "description", "grain"),
-        *("flag_table_name", "flag_column_name", "test_type", "severity"),
+        "input_table_name",
+        "test_name",
+        "display_name",
+        "description",
+        "grain",
+        "flag_table_name",
+        "flag_column_name",
+        "test_type",
+        "severity",
     )
     yield view(
         f"data_quality.{prefix}_test_results",

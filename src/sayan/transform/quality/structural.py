@@ -258,7 +258,18 @@ def _test_result(row: Structure, check: str) -> tuple[Any, ...]:
     test_type, display_name, remedy = CHECKS[check]
     passed, failed, skipped = (int(row.results[check] is result) for result in Result)
     return (
-        *(row.data_source, row.table, f"structural__{check}", display_name),
-        *(f"{display_name}. If not: {remedy}", "structural", test_type, "structural"),
-        *(failed or None, row.row_count, passed + failed, failed, passed, skipped),
+        row.data_source,
+        row.table,
+        f"structural__{check}",
+        display_name,
+        f"{display_name}. If not: {remedy}",
+        "structural",
+        test_type,
+        "structural",
+        failed or None,
+        row.row_count,
+        passed + failed,
+        failed,
+        passed,
+        skipped,
     )

@@ -14,7 +14,11 @@ from sayan.transform.normalize.rows import CLAIM
 _AMOUNTS = ("paid_amount", "allowed_amount", "charge_amount")
 _DIAGNOSIS = ("diagnosis_code", "diagnosis_code_type")
 _FROM_FIRST_LINE = (
-    *("admit_source_code", "admit_type_code", "drg_code_type", "drg_code", "facility_npi"),
+    "admit_source_code",
+    "admit_type_code",
+    "drg_code_type",
+    "drg_code",
+    "facility_npi",
     *_DIAGNOSIS,
 )
 _CESAREAN = wins("l/d - cesarean delivery")

@@ -169,7 +169,11 @@ def type_rows() -> str:
         (*names, "own_rank", "attached_rank"),
         (
             (
-                *(kind.number, kind.name, kind.group, kind.method, kind.key_label or kind.name),
+                kind.number,
+                kind.name,
+                kind.group,
+                kind.method,
+                kind.key_label or kind.name,
                 rank(kind, kind.priority),
                 rank(kind, kind.attached_priority or kind.priority),
             )

@@ -36,14 +36,18 @@ _IDS = tuple(map(required, _PAIR))
 _IN_PATIENT = (
     *(reference(f"{column}_not_in_patient", "patient", [column]) for column in _PAIR),
     reference(
-        *("person_patient_pair_not_in_patient", "patient", _PAIR),
+        flag_name="person_patient_pair_not_in_patient",
+        target="patient",
+        columns=_PAIR,
         after=[("patient", [column]) for column in _PAIR],
     ),
 )
 _IN_ENCOUNTER = (
     reference("encounter_id_not_in_encounter", "encounter", ["encounter_id"]),
     reference(
-        *("encounter_person_patient_pair_not_in_encounter", "encounter", ("encounter_id", *_PAIR)),
+        flag_name="encounter_person_patient_pair_not_in_encounter",
+        target="encounter",
+        columns=("encounter_id", *_PAIR),
         after=[("encounter", ["encounter_id"]), ("patient", _PAIR)],
     ),
 )

@@ -54,14 +54,24 @@ def _life_events(table: str) -> tuple[Test, ...]:
     )
     return (
         Test(
-            *("service_after_death", Kind.TEMPORAL, 2, columns),
-            f"The service is dated well after the person's death in eligibility. {_CHECK_LINK}",
-            after_death,
+            flag="service_after_death",
+            kind=Kind.TEMPORAL,
+            severity=2,
+            columns=columns,
+            description=(
+                f"The service is dated well after the person's death in eligibility. {_CHECK_LINK}"
+            ),
+            rule=after_death,
         ),
         Test(
-            *("service_before_birth", Kind.TEMPORAL, 2, columns),
-            f"The service is dated before the person's birth in eligibility. {_CHECK_LINK}",
-            lambda *_: before_birth,
+            flag="service_before_birth",
+            kind=Kind.TEMPORAL,
+            severity=2,
+            columns=columns,
+            description=(
+                f"The service is dated before the person's birth in eligibility. {_CHECK_LINK}"
+            ),
+            rule=lambda *_: before_birth,
         ),
     )
 
@@ -115,15 +125,15 @@ def _payments_exceed_allowed() -> Test:
         )
 
     return Test(
-        *(
-            "payments_exceed_allowed",
-            Kind.CONSISTENCY,
-            2,
-            ("paid_amount", "allowed_amount", *shares),
+        flag="payments_exceed_allowed",
+        kind=Kind.CONSISTENCY,
+        severity=2,
+        columns=("paid_amount", "allowed_amount", *shares),
+        description=(
+            "The plan's and the member's payments add up to more than was allowed. Check for a"
+            " claim's total repeated on its lines, or a share counted twice."
         ),
-        "The plan's and the member's payments add up to more than was allowed. Check for a claim's"
-        " total repeated on its lines, or a share counted twice.",
-        rule,
+        rule=rule,
     )
 
 
@@ -139,9 +149,14 @@ def _placeholder(*columns: str) -> Test:
         return f"case when {suspect} then {fails} else false end"
 
     return simple(
-        *("identifier_is_placeholder", Kind.MISSING, 2, columns),
-        "An id, payer or plan is blank, a word such as NULL or N/A, or a run of 0s, 8s or 9s. It"
-        " would join unrelated records: find the real value, or map it to null.",
+        flag="identifier_is_placeholder",
+        kind=Kind.MISSING,
+        severity=2,
+        columns=columns,
+        description=(
+            "An id, payer or plan is blank, a word such as NULL or N/A, or a run of 0s, 8s or 9s."
+            " It would join unrelated records: find the real value, or map it to null."
+        ),
         applies=any_of(map(present, columns)),
         fails=any_of(map(is_placeholder, columns)),
     )
@@ -208,17 +223,27 @@ _CODING_DATE = f"""case when {INPATIENT.sql} then coalesce(rec.discharge_date, r
 
 _SPAN = (
     Test(
-        *("enrollment_after_death", Kind.TEMPORAL, 2, ("enrollment_end_date", "death_date")),
-        "The span runs on for months after the person's death, which inflates member months. End"
-        " it with the month of death.",
-        _enrollment_after_death,
+        flag="enrollment_after_death",
+        kind=Kind.TEMPORAL,
+        severity=2,
+        columns=("enrollment_end_date", "death_date"),
+        description=(
+            "The span runs on for months after the person's death, which inflates member months."
+            " End it with the month of death."
+        ),
+        rule=_enrollment_after_death,
     ),
     _placeholder(*_MEMBERSHIP),
     Test(
-        *("member_id_shared_by_persons", Kind.CONSISTENCY, 3, ("person_id", "member_id", "payer")),
-        "Another person has the same member_id and payer. Check that a family's id is not mapped"
-        " as the member's.",
-        _shared_member_id,
+        flag="member_id_shared_by_persons",
+        kind=Kind.CONSISTENCY,
+        severity=3,
+        columns=("person_id", "member_id", "payer"),
+        description=(
+            "Another person has the same member_id and payer. Check that a family's id is not"
+            " mapped as the member's."
+        ),
+        rule=_shared_member_id,
     ),
 )
 
@@ -227,34 +252,54 @@ _MEDICAL_LINE = (
     *map(_check_digit, NPI_COLUMNS["medical_claim"]),
     repeats.unnetted_reversal("hcpcs_code", "revenue_center_code"),
     simple(
-        *("line_dates_outside_claim", Kind.TEMPORAL, 3, _CLAIM_DATES),
-        "The line starts before its claim or ends after it. Check which dates are mapped.",
+        flag="line_dates_outside_claim",
+        kind=Kind.TEMPORAL,
+        severity=3,
+        columns=_CLAIM_DATES,
+        description=(
+            "The line starts before its claim or ends after it. Check which dates are mapped."
+        ),
         applies=present(*_CLAIM_DATES),
         fails="rec.claim_line_start_date < rec.claim_start_date"
         " or rec.claim_line_end_date > rec.claim_end_date",
     ),
     _payments_exceed_allowed(),
     simple(
-        *("icd_version_wrong_for_date", Kind.CONSISTENCY, 2, ("diagnosis_code_type",)),
-        "ICD-9 is declared from October 2015 on, or ICD-10 before it. Derive diagnosis_code_type"
-        " from the source's own indicator, or from the date.",
+        flag="icd_version_wrong_for_date",
+        kind=Kind.CONSISTENCY,
+        severity=2,
+        columns=("diagnosis_code_type",),
+        description=(
+            "ICD-9 is declared from October 2015 on, or ICD-10 before it. Derive"
+            " diagnosis_code_type from the source's own indicator, or from the date."
+        ),
         applies=f"rec.diagnosis_code_type in ('icd-9-cm', 'icd-10-cm')"
         f" and {_CODING_DATE} is not null",
         fails=f"(rec.diagnosis_code_type = 'icd-9-cm') = ({_CODING_DATE} >= date '2015-10-01')",
     ),
     simple(
-        *("hcpcs_code_invalid_format", Kind.INVALID, 2, ("hcpcs_code",)),
-        "hcpcs_code has the shape of neither a CPT nor a HCPCS level II code. Restore leading"
-        " zeros, and move modifiers to their own columns.",
+        flag="hcpcs_code_invalid_format",
+        kind=Kind.INVALID,
+        severity=2,
+        columns=("hcpcs_code",),
+        description=(
+            "hcpcs_code has the shape of neither a CPT nor a HCPCS level II code. Restore leading"
+            " zeros, and move modifiers to their own columns."
+        ),
         applies=f"{present('hcpcs_code')}"
         " and coalesce(rec.revenue_center_code, '') not in ('0022', '0023', '0024')",
         fails=f"not {matches('rec.hcpcs_code', '[0-9]{4}[0-9A-Z]|[A-V][0-9]{4}')}",
     ),
     Test(
-        *("diagnosis_unlikely_for_sex", Kind.CONSISTENCY, 3, ("person_id", *DIAGNOSIS_COLUMNS)),
-        "A diagnosis is unusual for the person's recorded sex. Single cases can be right; if there"
-        " are many, check how claims are linked to members.",
-        _unlikely_for_sex,
+        flag="diagnosis_unlikely_for_sex",
+        kind=Kind.CONSISTENCY,
+        severity=3,
+        columns=("person_id", *DIAGNOSIS_COLUMNS),
+        description=(
+            "A diagnosis is unusual for the person's recorded sex. Single cases can be right; if"
+            " there are many, check how claims are linked to members."
+        ),
+        rule=_unlikely_for_sex,
     ),
     _placeholder("claim_id", *_MEMBERSHIP),
 )
@@ -266,9 +311,14 @@ _PHARMACY_LINE = (
     repeats.unnetted_reversal("ndc_code"),
     _payments_exceed_allowed(),
     Test(
-        *("days_supply_implausibly_high", Kind.INVALID, 3, ("days_supply",)),
-        "days_supply is longer than a plausible fill. Check that it is not the quantity.",
-        _over_limit("days_supply", "max_days_supply"),
+        flag="days_supply_implausibly_high",
+        kind=Kind.INVALID,
+        severity=3,
+        columns=("days_supply",),
+        description=(
+            "days_supply is longer than a plausible fill. Check that it is not the quantity."
+        ),
+        rule=_over_limit("days_supply", "max_days_supply"),
     ),
     _placeholder("claim_id", *_MEMBERSHIP),
 )

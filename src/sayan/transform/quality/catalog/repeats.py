@@ -38,10 +38,15 @@ def duplicate_claim() -> Test:
         models=(MEDICAL_CLAIMS, copies),
     )
     return Test(
-        *("duplicate_claim_under_new_id", Kind.CONSISTENCY, 2, ("claim_id", "paid_amount")),
-        "An earlier claim has the same person, dates, providers, services and payments, so the"
-        f" money may be counted twice. {_FINAL_ONLY}",
-        lambda *_: logic,
+        flag="duplicate_claim_under_new_id",
+        kind=Kind.CONSISTENCY,
+        severity=2,
+        columns=("claim_id", "paid_amount"),
+        description=(
+            "An earlier claim has the same person, dates, providers, services and payments, so the"
+            f" money may be counted twice. {_FINAL_ONLY}"
+        ),
+        rule=lambda *_: logic,
     )
 
 
@@ -70,10 +75,15 @@ def duplicate_fill() -> Test:
         models=(PHARMACY_CLAIMS, copies),
     )
     return Test(
-        *("duplicate_fill_under_new_id", Kind.CONSISTENCY, 2, ("claim_id", "paid_amount")),
-        "An earlier claim paid for the same person, drug, date, quantity and days of supply."
-        f" {_FINAL_ONLY}",
-        lambda *_: logic,
+        flag="duplicate_fill_under_new_id",
+        kind=Kind.CONSISTENCY,
+        severity=2,
+        columns=("claim_id", "paid_amount"),
+        description=(
+            "An earlier claim paid for the same person, drug, date, quantity and days of supply."
+            f" {_FINAL_ONLY}"
+        ),
+        rule=lambda *_: logic,
     )
 
 
@@ -90,10 +100,15 @@ def unnetted_reversal(*codes: str) -> Test:
         return Logic("rec.paid_amount > 0", "reversal.paid_amount is not null", joins=(join,))
 
     return Test(
-        *("reversal_not_netted", Kind.CONSISTENCY, 2, ("paid_amount", *codes)),
-        "Another line takes back exactly this payment, so the money nets out but the service is"
-        f" counted twice. {_FINAL_ONLY}",
-        rule,
+        flag="reversal_not_netted",
+        kind=Kind.CONSISTENCY,
+        severity=2,
+        columns=("paid_amount", *codes),
+        description=(
+            "Another line takes back exactly this payment, so the money nets out but the service"
+            f" is counted twice. {_FINAL_ONLY}"
+        ),
+        rule=rule,
     )
 
 
@@ -126,8 +141,13 @@ def overlapping_stays() -> Test:
     )
     columns = ("person_id", "facility_npi", "admission_date", "discharge_date")
     return Test(
-        *("overlapping_inpatient_stays", Kind.TEMPORAL, 2, columns),
-        "The person is an acute inpatient at another facility on the same nights. Check the"
-        " dates, the facility and the person.",
-        lambda *_: logic,
+        flag="overlapping_inpatient_stays",
+        kind=Kind.TEMPORAL,
+        severity=2,
+        columns=columns,
+        description=(
+            "The person is an acute inpatient at another facility on the same nights. Check the"
+            " dates, the facility and the person."
+        ),
+        rule=lambda *_: logic,
     )

@@ -52,7 +52,10 @@ def _day(table: str) -> str:
 
 
 def _sought(table: str, column: str, applies: str, listings: Mapping[Listing, str]) -> Logic:
-    """`listings` gives each with the condition under which the column is sought in it."""
+    """The logic of a test that looks a column up in code sets.
+
+    `listings` gives each with the condition under which the column is sought in it.
+    """
     aliases = {listing: f"{column}_{listing.code_set}" for listing in listings}
     values = {
         listing: f"rec.{column}" if when == "true" else f"case when {when} then rec.{column} end"
@@ -81,10 +84,15 @@ def lookup(
     found_in = Listing(listing) if isinstance(listing, str) else listing
     applies = f"{scope.sql} and {present(column)}"
     return Test(
-        *(f"{column}_invalid", Kind.INVALID, severity, (column,)),
-        f"{column} is not in the code set {found_in.code_set}{on_records(scope)}. {_REMEDY}",
-        lambda _, table: _sought(table, column, applies, {found_in: "true"}),
-        (found_in.code_set,),
+        flag=f"{column}_invalid",
+        kind=Kind.INVALID,
+        severity=severity,
+        columns=(column,),
+        description=(
+            f"{column} is not in the code set {found_in.code_set}{on_records(scope)}. {_REMEDY}"
+        ),
+        rule=lambda _, table: _sought(table, column, applies, {found_in: "true"}),
+        code_sets=(found_in.code_set,),
     )
 
 
@@ -105,10 +113,13 @@ def typed_lookup(
     applies = f"{scope.sql} and {present(column)} and {declared} in {literals(systems)}"
     listings = {listing: f"{declared} = {literal(name)}" for name, listing in systems.items()}
     return Test(
-        *(f"{column}_invalid", Kind.INVALID, 2, (type_column, column)),
-        _typed_description(column, type_column, systems, scope),
-        lambda _, table: _sought(table, column, applies, listings),
-        tuple(listing.code_set for listing in systems.values()),
+        flag=f"{column}_invalid",
+        kind=Kind.INVALID,
+        severity=2,
+        columns=(type_column, column),
+        description=_typed_description(column, type_column, systems, scope),
+        rule=lambda _, table: _sought(table, column, applies, listings),
+        code_sets=tuple(listing.code_set for listing in systems.values()),
     )
 
 
@@ -169,10 +180,15 @@ def typed_lookup_of_many(stem: str, first: int, systems: Mapping[str, Listing]) 
         )
 
     return Test(
-        *(f"{name}_invalid", Kind.INVALID, 2, (f"{stem}_type", *columns)),
-        _typed_description(f"One of {columns[0]} to {columns[-1]}", f"{stem}_type", systems),
-        rule,
-        tuple(listing.code_set for listing in systems.values()),
+        flag=f"{name}_invalid",
+        kind=Kind.INVALID,
+        severity=2,
+        columns=(f"{stem}_type", *columns),
+        description=_typed_description(
+            f"One of {columns[0]} to {columns[-1]}", f"{stem}_type", systems
+        ),
+        rule=rule,
+        code_sets=tuple(listing.code_set for listing in systems.values()),
     )
 
 

@@ -44,8 +44,12 @@ def constant_in_group(
     )
     values = tuple(compared_as.format(f"rec.{name}") for name in columns)
     return Test(
-        *(flag_name, Kind.CONSISTENCY, severity, (*columns, *scope.columns), description),
-        Constancy(values, scope.sql, strict),
+        flag=flag_name,
+        kind=Kind.CONSISTENCY,
+        severity=severity,
+        columns=(*columns, *scope.columns),
+        description=description,
+        rule=Constancy(values, scope.sql, strict),
     )
 
 
@@ -60,7 +64,10 @@ def reference(
     severity: int = 2,
     after: Sequence[tuple[str, Sequence[str]]] = (),
 ) -> Test:
-    """`after` names the earlier references that must hold, so that a fault is reported once."""
+    """A test that a record's columns name a row of the table `target`.
+
+    `after` names the earlier references that must hold, so that a fault is reported once.
+    """
     key = (*columns, "data_source")
     alias = _alias(target, columns)
     holding = [f"{_alias(*earlier)}.data_source is not null" for earlier in after]
@@ -130,7 +137,10 @@ def several_open_spans() -> Test:
 
 
 def _covered_runs() -> Model:
-    """Runs never overlap, so a claim line joins at most one."""
+    """Each coverage's spans, merged where they overlap.
+
+    Runs never overlap, so a claim line joins at most one.
+    """
     in_order = f"partition by {listed(_COVERAGE)} order by first_month, last_month"
     last_month = month_of(f"coalesce(enrollment_end_date, {_FOREVER})")
     return Model(

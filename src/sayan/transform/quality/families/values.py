@@ -39,8 +39,11 @@ def required_if(
     flag: str, column: str, condition: Condition, kind: Kind = Kind.MISSING, severity: int = 2
 ) -> Test:
     return simple(
-        *(flag, kind, severity, (column, *condition.columns)),
-        f"{column} is null{on_records(condition)}. {_MAP_OR_NOTE}",
+        flag=flag,
+        kind=kind,
+        severity=severity,
+        columns=(column, *condition.columns),
+        description=f"{column} is null{on_records(condition)}. {_MAP_OR_NOTE}",
         applies=condition.sql,
         fails=f"rec.{column} is null",
     )
@@ -79,8 +82,11 @@ def date_range(
 
 def date_order(flag: str, earlier: str, later: str, severity: int = 2, also: str = "") -> Test:
     return simple(
-        *(flag, Kind.TEMPORAL, severity, (earlier, later)),
-        f"{earlier} is after {later}. Check that the two are not swapped or misread.",
+        flag=flag,
+        kind=Kind.TEMPORAL,
+        severity=severity,
+        columns=(earlier, later),
+        description=f"{earlier} is after {later}. Check that the two are not swapped or misread.",
         applies=present(earlier, later) + (f" and {also}" if also else ""),
         fails=f"rec.{earlier} > rec.{later}",
     )
@@ -91,9 +97,15 @@ def allowed_values(
 ) -> Test:
     value = f"lower(rec.{column})" if any_case else f"rec.{column}"
     return simple(
-        *(f"{column}_invalid", Kind.INVALID, severity, (column,)),
-        f"{column} is none of {', '.join(map(str, values))}{' in any case' if any_case else ''}."
-        " Translate the source's values to these in the mapping.",
+        flag=f"{column}_invalid",
+        kind=Kind.INVALID,
+        severity=severity,
+        columns=(column,),
+        description=(
+            f"{column} is none of"
+            f" {', '.join(map(str, values))}{' in any case' if any_case else ''}. Translate the"
+            " source's values to these in the mapping."
+        ),
         applies=present(column),
         fails=f"{value} not in {literals(values)}",
     )
@@ -105,9 +117,14 @@ def zero_or_one(column: str, severity: int = 2) -> Test:
 
 def _number_bound(flag: str, column: str, comparison: str, words: str, severity: int) -> Test:
     return simple(
-        *(flag, Kind.INVALID, severity, (column,)),
-        f"{column} is {words}. Check its sign, and net reversals against their originals in the"
-        " mapping.",
+        flag=flag,
+        kind=Kind.INVALID,
+        severity=severity,
+        columns=(column,),
+        description=(
+            f"{column} is {words}. Check its sign, and net reversals against their originals in the"
+            " mapping."
+        ),
         applies=present(column),
         fails=f"rec.{column} {comparison}",
     )
@@ -123,9 +140,14 @@ def positive(column: str, severity: int = 2) -> Test:
 
 def at_most(column: str, limit: str) -> Test:
     return simple(
-        *(f"{column}_gt_{limit}", Kind.CONSISTENCY, 2, (column, limit)),
-        f"{column} is above {limit}. Check that they are not swapped, and that neither is a"
-        " claim's total repeated on its lines.",
+        flag=f"{column}_gt_{limit}",
+        kind=Kind.CONSISTENCY,
+        severity=2,
+        columns=(column, limit),
+        description=(
+            f"{column} is above {limit}. Check that they are not swapped, and that neither is a"
+            " claim's total repeated on its lines."
+        ),
         applies=present(column, limit),
         fails=f"rec.{column} > rec.{limit}",
     )
@@ -136,8 +158,11 @@ def contradiction(
 ) -> Test:
     words = f"{forbidden.words}{on_records(condition)}"
     return simple(
-        *(flag, Kind.CONSISTENCY, severity, (*condition.columns, *forbidden.columns)),
-        f"There is {words}. {remedy}",
+        flag=flag,
+        kind=Kind.CONSISTENCY,
+        severity=severity,
+        columns=(*condition.columns, *forbidden.columns),
+        description=f"There is {words}. {remedy}",
         applies=condition.sql,
         fails=forbidden.sql,
     )
@@ -148,8 +173,11 @@ def written_as(
 ) -> Test:
     text = strip(f"rec.{column}") if trimmed else f"rec.{column}"
     return simple(
-        *(f"{column}_invalid_format", Kind.INVALID, severity, (column,)),
-        f"{column} is not {words}. Reformat it in the mapping, keeping leading zeros.",
+        flag=f"{column}_invalid_format",
+        kind=Kind.INVALID,
+        severity=severity,
+        columns=(column,),
+        description=f"{column} is not {words}. Reformat it in the mapping, keeping leading zeros.",
         applies=present(column),
         fails=f"not {matches(text, pattern)}",
     )

@@ -6,7 +6,7 @@ from fractions import Fraction
 from statistics import median
 
 from sayan.transform.quality.metrics.completion import completion
-from sayan.transform.quality.metrics.source import ClaimTable, Source
+from sayan.transform.quality.metrics.source import ClaimTable, SourceTotals
 
 Limits = Mapping[str, Fraction]
 
@@ -29,7 +29,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Check:
-    read: Callable[[Source, Limits], Iterator[Reading]]
+    read: Callable[[SourceTotals, Limits], Iterator[Reading]]
     severity: int
     grain: str
     description: str
@@ -50,7 +50,7 @@ def _mature(months: Iterable[int], table: ClaimTable, limits: Limits) -> list[in
     return [] if through is None else sorted(month for month in months if month <= through - wait)
 
 
-def _missing_service_months(source: Source, limits: Limits) -> Iterator[Reading]:
+def _missing_service_months(source: SourceTotals, limits: Limits) -> Iterator[Reading]:
     for table in source.tables.values():
         months = _mature(source.members, table, limits)
         member_months = sum(source.members[month] for month in months)
@@ -64,7 +64,7 @@ def _missing_service_months(source: Source, limits: Limits) -> Iterator[Reading]
                 yield Reading(table.name, name, _label(month), found, enough, lower=Fraction(1))
 
 
-def _volume_outliers(source: Source, limits: Limits) -> Iterator[Reading]:
+def _volume_outliers(source: SourceTotals, limits: Limits) -> Iterator[Reading]:
     members, bounds = source.members, (limits["volume_ratio_low"], limits["volume_ratio_high"])
     for table in source.tables.values():
         for name, category in table.categories.items():
@@ -79,7 +79,7 @@ def _volume_outliers(source: Source, limits: Limits) -> Iterator[Reading]:
                 yield Reading(table.name, name, _label(month), value, enough, *bounds)
 
 
-def _missing_paid_months(source: Source, limits: Limits) -> Iterator[Reading]:
+def _missing_paid_months(source: SourceTotals, limits: Limits) -> Iterator[Reading]:
     for table in source.tables.values():
         lines = table.lines_by_paid_month
         first, last = min(lines, default=0), max(lines, default=0)
@@ -96,7 +96,7 @@ def _missing_paid_months(source: Source, limits: Limits) -> Iterator[Reading]:
             )
 
 
-def _incomplete_months(source: Source, limits: Limits) -> Iterator[Reading]:
+def _incomplete_months(source: SourceTotals, limits: Limits) -> Iterator[Reading]:
     for table in source.tables.values():
         triangle = table.paid_by_lag
         has_payments = any(any(by_lag.values()) for by_lag in triangle.values())
@@ -108,7 +108,7 @@ def _incomplete_months(source: Source, limits: Limits) -> Iterator[Reading]:
             )
 
 
-def _enrollment_steps(source: Source, limits: Limits) -> Iterator[Reading]:
+def _enrollment_steps(source: SourceTotals, limits: Limits) -> Iterator[Reading]:
     members, last = source.members, source.last_enrollment_event
     for month in range(min(members, default=last + 1), last + 1):
         before = members.get(month - 1, 0)
@@ -118,7 +118,7 @@ def _enrollment_steps(source: Source, limits: Limits) -> Iterator[Reading]:
         yield Reading("eligibility", None, _label(month), change, enough, -step, step)
 
 
-def _shares_of_users(source: Source, limits: Limits) -> Iterator[Reading]:
+def _shares_of_users(source: SourceTotals, limits: Limits) -> Iterator[Reading]:
     decembers = {month // 12 * 12 + 11 for month in source.members}
     for table in source.tables.values():
         bounds = limits[f"min_{table.kind}_users"], limits["max_users"]
@@ -130,7 +130,7 @@ def _shares_of_users(source: Source, limits: Limits) -> Iterator[Reading]:
             yield Reading(table.name, None, str(year), share, enough, *bounds)
 
 
-def _shares_unpaid(source: Source, limits: Limits) -> Iterator[Reading]:
+def _shares_unpaid(source: SourceTotals, limits: Limits) -> Iterator[Reading]:
     for table in source.tables.values():
         for name, category in table.categories.items():
             for year, claims in sorted(category.claims_by_year.items()):
@@ -141,7 +141,7 @@ def _shares_unpaid(source: Source, limits: Limits) -> Iterator[Reading]:
                 )
 
 
-def _inpatient_diagnoses(source: Source, limits: Limits) -> Iterator[Reading]:
+def _inpatient_diagnoses(source: SourceTotals, limits: Limits) -> Iterator[Reading]:
     if table := source.tables.get("medical_claim"):
         name = "acute inpatient"
         for year, claims in sorted(table.categories[name].claims_by_year.items()):
@@ -152,7 +152,7 @@ def _inpatient_diagnoses(source: Source, limits: Limits) -> Iterator[Reading]:
             )
 
 
-def _heaped_dates(source: Source, limits: Limits) -> Iterator[Reading]:
+def _heaped_dates(source: SourceTotals, limits: Limits) -> Iterator[Reading]:
     def reading(table: str, category: str | None, heaped: int, total: int, limit: str) -> Reading:
         enough = total >= limits["min_heaping_records"]
         return Reading(table, category, None, _ratio(heaped, total), enough, upper=limits[limit])

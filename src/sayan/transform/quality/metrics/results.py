@@ -13,6 +13,7 @@ from sayan.transform.quality.metrics.source import read_sources
 from sayan.transform.quality.structural import Result
 
 _LARGEST = Fraction(10**21)  # So that any figure fits the published decimal(28,6).
+_PLACES = 6
 
 
 @dataclass(frozen=True)
@@ -36,16 +37,26 @@ METRICS = RecordTable(
 
 
 def evaluate(context: Context, totals: Mapping[str, Sequence[Sequence[Any]]]) -> Iterator[Metric]:
-    """`totals` holds the rows of each of the `summaries`, by its name."""
+    """The results of the aggregate checks, for every source.
+
+    `totals` holds the rows of each of the `summaries`, by its name.
+    """
     limits = {name: Fraction(value) for name, value in context.thresholds.items()}
     sources = read_sources(totals)
     for source in sorted(sources, key=lambda name: (name is None, name)):
         for name, check in CHECKS.items():
             for found in sorted(check.read(sources[source], limits), key=lambda r: r.table):
                 yield Metric(
-                    *(source, found.table, name, found.category, found.period),
-                    *(_rounded(found.value), _rounded(found.lower), _rounded(found.upper)),
-                    *(_status(found), check.severity),
+                    data_source=source,
+                    input_table_name=found.table,
+                    check_name=name,
+                    category=found.category,
+                    period=found.period,
+                    value=_rounded(found.value),
+                    lower_limit=_rounded(found.lower),
+                    upper_limit=_rounded(found.upper),
+                    status=_status(found),
+                    severity=check.severity,
                 )
 
 
@@ -60,4 +71,4 @@ def _status(reading: Reading) -> Result:
 def _rounded(number: Fraction | None) -> Decimal | None:
     if number is None:
         return None
-    return Decimal(round(max(-_LARGEST, min(number, _LARGEST)) * 10**6)).scaleb(-6)
+    return Decimal(round(max(-_LARGEST, min(number, _LARGEST)) * 10**_PLACES)).scaleb(-_PLACES)

@@ -42,7 +42,7 @@ class ClaimTable:
 
 
 @dataclass
-class Source:
+class SourceTotals:
     tables: dict[str, ClaimTable] = field(default_factory=dict)
     """Those in which it has lines."""
     members: dict[int, int] = field(default_factory=dict)
@@ -54,8 +54,8 @@ class Source:
     most_born_on_one_date: int = 0
 
 
-def read_sources(rows: Mapping[str, Sequence[Sequence[Any]]]) -> dict[str | None, Source]:
-    sources: dict[str | None, Source] = defaultdict(Source)
+def read_sources(rows: Mapping[str, Sequence[Sequence[Any]]]) -> dict[str | None, SourceTotals]:
+    sources: dict[str | None, SourceTotals] = defaultdict(SourceTotals)
     for name, table, *payment in rows[totals.PAYMENTS]:
         tables = sources[name].tables
         if table not in tables:
