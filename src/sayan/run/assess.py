@@ -12,6 +12,7 @@ from sayan.run.testing import Findings, run_tests
 from sayan.sql.model import MARTS
 from sayan.store import history
 from sayan.store.ownership import Stage
+from sayan.transform.claims import attribution
 from sayan.trust import gate, impact, monitors, outputs, profile
 from sayan.trust.comparison import compare_tests
 from sayan.trust.counting import Admission
@@ -62,7 +63,7 @@ def assess(session: Session, loaded: Loaded, *, logical: bool) -> Assessed:
         evidence=evidence,
         judgements=judged(findings.admission),
         impersonal_judgements=judged(findings.impersonal_admission),
-        impacts=_impacts(session, findings, evidence) if logical else None,
+        impacts=_impacts(session, loaded, findings, evidence) if logical else None,
     )
 
 
@@ -106,14 +107,19 @@ def _evidence(
 
 
 def _impacts(
-    session: Session, findings: Findings, evidence: Sequence[gate.Evidence]
+    session: Session, loaded: Loaded, findings: Findings, evidence: Sequence[gate.Evidence]
 ) -> impact.Impacts:
     graph = session.models.graph
-    marts = {f"{MARTS}.{m}": outputs.behind(graph.sayans_relations(m)) for m in graph.downstream}
+    context = session.project.context(loaded.domains, session.terminology, {})
+    computed = attribution.is_computed(context)
+    marts = {
+        f"{MARTS}.{m}": outputs.behind(graph.sayans_relations(m), computes_attribution=computed)
+        for m in graph.downstream
+    }
     return impact.trace(
         session.run_id,
         evidence,
         findings.flag_tables,
-        outputs.built_in() | marts,
+        outputs.built_in(computes_attribution=computed) | marts,
         findings.absolute_paid,
     )

@@ -18,7 +18,7 @@ from sayan.store.promoted import merged_columns, promoted_views
 from sayan.store.reuse import Plan, Subject, refresh
 from sayan.store.state import Store
 from sayan.terminology import Terminology
-from sayan.transform import claims, core, flows, normalize, notices
+from sayan.transform import flows, notices, tables
 from sayan.transform.context import Context
 from sayan.transform.normalize.rows import promoted
 
@@ -100,9 +100,7 @@ def core_context(
 
 
 def core_models(context: Context) -> Iterator[Model]:
-    yield from normalize.models(context)
-    yield from claims.models(context)
-    yield from core.models(context)
+    yield from tables.models(context)
     yield from flows.models(context)
     if Domain.CLAIMS in context.domains:
         yield notices.counted_notices()
