@@ -10,13 +10,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from sayan.dbt import run_around
+from sayan.dbt.folder import DbtFolder
+from sayan.dbt.run import run_around
 from sayan.dbt.selectors import plain_reach
 from sayan.engines import SparkSession, Target
 from sayan.errors import TargetError, writing_in
 from sayan.inputs.frames import write_frames
 from sayan.interrupts import all_or_nothing
-from sayan.project import Options, Project, open_project
+from sayan.opening import open_project
+from sayan.project import Options, Project
 from sayan.project.options import require_type
 from sayan.project.recall import built_from
 from sayan.results import BuildResult, CheckResult
@@ -99,8 +101,8 @@ def _run(
     selectors: list[Any] = [*select] if isinstance(select, list | tuple) else [select]
     for selector in selectors:
         require_type("select", selector, str, "text, or a list of texts")
-    if project.dbt:
-        return run_around(project, project.dbt, selectors, least, run, progress)
+    if isinstance(project.host, DbtFolder):
+        return run_around(project, project.host, selectors, least, run, progress)
     return run(project, plain_reach(project.folder, selectors) if selectors else Reach.CORE)
 
 

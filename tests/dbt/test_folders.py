@@ -8,7 +8,8 @@ import pytest
 import sayan
 from sayan.dbt.packages import find_packages
 from sayan.dbt.reference_tables import reference_queries
-from sayan.project import Options, open_project
+from sayan.opening import open_project
+from sayan.project import Options
 from tests.dbt.connector import write_files
 
 
@@ -66,14 +67,14 @@ def test_tuva_is_stood_in_for_however_it_is_named(folder, entry):
     write_files(
         folder, {"dependencies.yml": f"packages: [{entry}]", installed: "name: the_tuva_project"}
     )
-    assert list(find_packages(opened(folder).dbt)) == ["helpers"]
+    assert list(find_packages(opened(folder).host)) == ["helpers"]
 
 
 def test_a_missing_package_says_how_to_install_it(folder):
     nested = "dbt_packages/helpers/packages.yml"
     write_files(folder, {nested: "packages: [{package: dbt-labs/dbt_utils}]"})
     with pytest.raises(sayan.ConfigError, match=r"names the package dbt_utils.*`dbt deps`"):
-        find_packages(opened(folder).dbt)
+        find_packages(opened(folder).host)
 
 
 def test_an_absent_code_set_is_not_passed_off_as_an_empty_one(folder):

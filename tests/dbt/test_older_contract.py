@@ -3,8 +3,8 @@ from datetime import date, datetime
 import pytest
 
 from sayan.contract import INPUT_TABLES
+from sayan.dbt.older_contract import upgrade
 from sayan.engines import Target, open_engine
-from sayan.inputs.older_contract import upgrade
 
 
 @pytest.fixture

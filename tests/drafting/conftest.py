@@ -1,7 +1,8 @@
 import duckdb
 import pytest
 
-from sayan.project import Options, open_project
+from sayan.opening import open_project
+from sayan.project import Options
 from sayan.project.models import read_model
 from sayan.project.sources import find_sources, read_source
 from sayan.tools.drafting import draft_project

@@ -4,7 +4,8 @@ import duckdb
 import pytest
 
 from sayan.errors import SayanError
-from sayan.project import Options, open_project
+from sayan.opening import open_project
+from sayan.project import Options
 from sayan.project.sources import read_source
 
 

@@ -1,8 +1,9 @@
 from datetime import date
 from decimal import Decimal
 
-from sayan.engines import Target, open_engine
 from sayan.inputs.layer import Destination
+
+from sayan.engines import Target, open_engine
 from tests.inputs.reading import CLAIM
 
 

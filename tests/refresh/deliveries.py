@@ -4,8 +4,8 @@ import shutil
 
 import sayan
 from sayan.engines import Target, open_engine
+from sayan.opening import recall_project
 from sayan.project import Options
-from sayan.project.recall import recall_project
 from sayan.run.overrides import run_promote, run_retire, run_rollback
 from tests.support.builds import RUN_DATE
 from tests.support.rows import fill, professional, span, write_inputs

@@ -27,7 +27,8 @@ def list_sets(
 ) -> None:
     """Show where each code set comes from, and how far it reaches."""
     from sayan.cli import terminal
-    from sayan.project import Options, open_project
+    from sayan.opening import open_project
+    from sayan.project import Options
     from sayan.terminology import find_terminology
 
     project = open_project(path, Options(terminology=terminology, vars=vars))
@@ -74,7 +75,8 @@ def download(
     Exit status: 0 all were downloaded; 1 only some; 2 none.
     """
     from sayan.cli import terminal
-    from sayan.project import Options, open_project
+    from sayan.opening import open_project
+    from sayan.project import Options
     from sayan.terminology.download import Outcome, Status, chosen_sets, download_set
     from sayan.terminology.mirrors import UnreachableError, open_mirror
 

@@ -42,7 +42,8 @@ def compare(
     """Compare Core with another build's, Sayan's or Tuva's. Exits 1 if they differ."""
     from sayan.cli import terminal
     from sayan.engines import Target
-    from sayan.project import Options, open_project
+    from sayan.opening import open_project
+    from sayan.project import Options
     from sayan.tools.compare import compare as compare_builds
 
     chosen = Options(target=target, vars=vars, memory_limit=memory_limit)

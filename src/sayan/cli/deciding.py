@@ -67,8 +67,8 @@ def accept(
 ) -> None:
     """Accept a failure, so that it no longer holds a source or keeps it from being ready."""
     from sayan.cli import terminal
+    from sayan.opening import recall_project
     from sayan.project import Options
-    from sayan.project.recall import recall_project
     from sayan.tools.accept import accept as add
 
     terms = {"cause": cause, "note": note, "max_failure_rate": max_rate, "expires_on": expires}
@@ -159,8 +159,8 @@ def _rebuild(
     json: bool,
 ) -> None:
     from sayan.cli import summary, terminal
+    from sayan.opening import recall_project
     from sayan.project import Options
-    from sayan.project.recall import recall_project
 
     found = recall_project(project, Options(target=target, vars=vars, memory_limit=memory_limit))
     with terminal.progress_bar() as progress:

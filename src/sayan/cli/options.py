@@ -54,6 +54,7 @@ Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 def engine_for(project: Path | None, target: str | None, vars: str | None) -> "Engine":
     """A read-only engine on a project's target."""
     from sayan.engines import open_engine
-    from sayan.project import Options, open_project
+    from sayan.opening import open_project
+    from sayan.project import Options
 
     return open_engine(open_project(project or Path(), Options(target=target, vars=vars)).target)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from sayan.dbt.folder import DBT_PROJECT_FILE, TUVA, DbtFolder, read_yaml, rendered
 from sayan.errors import ConfigError
-from sayan.project.dbt_folder import DBT_PROJECT_FILE, TUVA, DbtFolder, read_yaml, rendered
 
 PACKAGE_FILES = ("packages.yml", "dependencies.yml")
 _NAMES_OF_TUVA = (TUVA, "tuva", "tuva_core")

@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 
 from sayan.contract import INPUT_TABLES
 from sayan.dbt import selectors
+from sayan.dbt.folder import TUVA
 from sayan.dbt.process import DbtNode
 from sayan.dbt.reference_tables import REFERENCE_TABLES
 from sayan.dbt.selectors import Node, tuva_key
 from sayan.errors import ConfigError, ModelError
 from sayan.project import Project
-from sayan.project.dbt_folder import TUVA
 from sayan.run.reach import Reach
 
 _TESTS = ("test", "unit_test")

@@ -16,7 +16,7 @@ from sayan.dbt.shadow import OWN, PROFILE, SELECTORS_FILE, Shadow
 from sayan.errors import ModelError
 from sayan.privacy import without_values
 from sayan.project import Project
-from sayan.project.project import given_variables
+from sayan.project.project import parse_variables
 
 DbtNode = Mapping[str, Any]
 """An entry of dbt's manifest."""
@@ -81,7 +81,7 @@ class Dbt:
     def _run(self, *arguments: str) -> str | None:
         """What went wrong, if dbt failed."""
         project, shadow = self._project, self._shadow
-        variables = (project.settings.vars or {}) | given_variables(project.options)
+        variables = (project.settings.vars or {}) | parse_variables(project.options)
         if project.options.as_of:
             variables["tuva_last_run"] = str(project.timestamp)
         options = {

@@ -7,6 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
+from sayan.dbt.feed import Supplier
+from sayan.dbt.folder import TUVA, DbtFolder
 from sayan.dbt.plan import Plan
 from sayan.dbt.process import Dbt, DbtNode, Outcome, shown
 from sayan.dbt.reference_tables import reference_queries
@@ -17,7 +19,6 @@ from sayan.engines.base import Relation
 from sayan.errors import ConfigError, ModelError, TargetError, require_extra
 from sayan.interrupts import interruptible
 from sayan.project import Project
-from sayan.project.dbt_folder import TUVA, DbtFolder, Supplier
 from sayan.results import BuildResult, CheckResult
 from sayan.run.reach import Reach
 from sayan.steps import Progress
@@ -52,7 +53,7 @@ def run_around(
         before = dbt.build(plan.before() | {tuva_key(m): _stand_in_node(m) for m in made_for_it})
         if before.errors:
             raise ModelError(f"dbt failed, and Core is as it was.\n{shown(before.errors)}")
-        result = run_sayan(replace(project, dbt=replace(folder, suppliers=suppliers)), plan.reach)
+        result = run_sayan(replace(project, host=replace(folder, suppliers=suppliers)), plan.reach)
 
         announce("dbt: building the downstream models", 1)
         downstream = plan.after(_reach_built(plan, result))

@@ -7,8 +7,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
 from sayan.contract import CORE_TABLES, INPUT_TABLES
+from sayan.dbt.folder import TUVA
 from sayan.errors import ConfigError, did_you_mean
-from sayan.project.dbt_folder import TUVA
 from sayan.project.graph import read_models
 from sayan.run.reach import Reach
 

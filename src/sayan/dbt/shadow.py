@@ -8,13 +8,13 @@ from typing import Any
 
 import yaml
 
+from sayan.dbt.folder import DBT_PROJECT_FILE, TUVA, DbtFolder, mapping, read_yaml
 from sayan.dbt.packages import PACKAGE_FILES, find_packages, install_folder
 from sayan.dbt.reference_tables import REFERENCE_TABLES
 from sayan.dbt.selectors import tuva_nodes
 from sayan.dbt.stand_in import MODEL_CONFIG, StandIn
 from sayan.engines.duckdb import STORAGE_VERSION
 from sayan.project import Project
-from sayan.project.dbt_folder import DBT_PROJECT_FILE, TUVA, DbtFolder, mapping, read_yaml
 
 PROFILE = "sayan"
 OWN = ".sayan"

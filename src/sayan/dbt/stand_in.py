@@ -4,8 +4,8 @@ import json
 from importlib.resources import files
 from pathlib import Path
 
+from sayan.dbt.folder import DBT_PROJECT_FILE, TUVA
 from sayan.engines.base import MARK
-from sayan.project.dbt_folder import DBT_PROJECT_FILE, TUVA
 from sayan.sql.quoting import literal
 
 MODEL_CONFIG = {

@@ -30,7 +30,7 @@ class Query:
 
 
 class Feed(ABC):
-    """A file, a data frame, a model, a connector, a table of dbt's or a table in the target."""
+    """A file, a data frame, a model, a connector, or a table in the target."""
 
     key: str
     """Tells it from the table's other feeds, and is the same from run to run."""

@@ -1,11 +1,10 @@
 """A project: a folder's files and settings, with the run's options laid over them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import Decimal
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from sayan.contract import INPUT_TABLES, Domain
 from sayan.contract.extensions import Extension
 from sayan.engines import SparkSession, Target
 from sayan.errors import ConfigError
-from sayan.project.dbt_folder import DbtFolder, open_dbt_folder, tuva_variables, with_tuva_defaults
+from sayan.project.host import Host
 from sayan.project.options import Options
 from sayan.project.settings import ProjectFile, RawSource, Variables, as_date
 from sayan.strict import parse_yaml, validate
@@ -32,14 +31,14 @@ class Project:
     settings: ProjectFile
     variables: Variables
     options: Options
-    dbt: DbtFolder | None = None
+    host: Host | None = None
 
     @property
     def target(self) -> Target:
         session = self.options.target if isinstance(self.options.target, SparkSession) else None
         if session:
             address = "the Spark session"
-        elif self.dbt and (file := self.dbt.output(self.named_target)[1].get("path")):
+        elif self.host and (file := self.host.database(self.named_target)):
             address = file
         elif self.options.target is not None:
             address = str(self.options.target)
@@ -52,11 +51,16 @@ class Project:
 
     @property
     def named_target(self) -> str | None:
-        """The target that an option or sayan.yml names, which wins over a dbt profile's."""
+        """The target that an option or sayan.yml names, which wins over the host's."""
         if self.options.target is not None:
             return str(self.options.target)
         is_set = "target" in self.settings.model_fields_set
         return str(self.path(self.settings.target).absolute()) if is_set else None
+
+    @property
+    def given_variables(self) -> dict[str, Any]:
+        """Those of `--vars` that are Sayan's."""
+        return _meant_for_sayan(self.options, self.host)
 
     @property
     def terminology_folder(self) -> Path | None:
@@ -108,12 +112,12 @@ class Project:
 
     def recorded_settings(self) -> dict[str, Any]:
         """The run's options, for its history. The target is left out: it may hold a password."""
-        terminology, given = self.options.terminology, given_variables(self.options)
+        terminology = self.options.terminology
         return {
             "project": str(self.folder.absolute()),
             "terminology": terminology and str(Path(terminology).absolute()),
             "as_of": self.options.as_of,
-            "vars": tuva_variables(given),
+            "vars": self.given_variables,
             "fill_missing": self.fill_missing,
             "gate": self.gate,
         }
@@ -159,8 +163,9 @@ def run_date(as_of: date | str) -> date:
         raise ConfigError(f"--as-of {error}, not {as_of!r}.") from None
 
 
-def open_project(path: str | PathLike[str], options: Options) -> Project:
-    folder = Path(path)
+def read_project(
+    folder: Path, options: Options, *, find_host: Callable[[Path], Host | None]
+) -> Project:
     if not folder.is_dir():
         state = "is a file, not a folder" if folder.exists() else "does not exist"
         raise ConfigError(
@@ -171,11 +176,10 @@ def open_project(path: str | PathLike[str], options: Options) -> Project:
     settings = validate(ProjectFile, _read(file), str(file))
     variables = settings.vars or {}
     validate(Variables, variables, f"{file}, under vars")
-    given = given_variables(options)
-    if dbt := open_dbt_folder(folder):
-        given = with_tuva_defaults(dbt.variables() | variables | tuva_variables(given))
-    merged = validate(Variables, variables | given, "--vars")
-    project = Project(folder, settings, merged, options, dbt)
+    host = find_host(folder)
+    chosen = variables | _meant_for_sayan(options, host)
+    merged = validate(Variables, host.variables(chosen) if host else chosen, "--vars")
+    project = Project(folder, settings, merged, options, host)
     # These check their options, which is best done before the target is opened.
     _ = project.timestamp, project.gate
     return project
@@ -191,7 +195,12 @@ def _read(file: Path) -> Any:
         raise ConfigError(f"{file} cannot be read: {error.strerror}.") from None
 
 
-def given_variables(options: Options) -> dict[str, Any]:
+def _meant_for_sayan(options: Options, host: Host | None) -> dict[str, Any]:
+    given = parse_variables(options)
+    return host.meant_for_sayan(given) if host else given
+
+
+def parse_variables(options: Options) -> dict[str, Any]:
     given = options.vars or {}
     parsed = parse_yaml(given, "--vars") if isinstance(given, str) else given
     if not isinstance(parsed, Mapping):

@@ -7,8 +7,6 @@ from typing import Any
 
 from sayan.engines import Engine, Target, open_engine
 from sayan.errors import ConfigError
-from sayan.project.options import Options
-from sayan.project.project import PROJECT_FILE, Project, given_variables, open_project
 from sayan.store import history
 from sayan.store.format import require_build
 from sayan.store.history import Command
@@ -79,20 +77,3 @@ def built_from(target: Target) -> set[Path]:
             runs = history.succeeded(engine)
         folders.update(Path(json.loads(run.settings)["project"]) for run in runs)
     return folders
-
-
-def recall_project(folder: Path | None, options: Options) -> Project:
-    """The project that last built the target, with `options` laid over that run's."""
-    located = open_project(folder or Path(), options)
-    with open_engine(located.target) as engine:
-        last = last_settings(engine)
-    if folder is None and options.target and not Path(PROJECT_FILE).exists():
-        folder = Path(last["project"]) if Path(last["project"]).is_dir() else None
-    recalled = replace(
-        options,
-        target=located.target.session or located.target.address,
-        terminology=options.terminology or last["terminology"],
-        as_of=options.as_of or last["as_of"],
-        vars=last["vars"] | given_variables(options),
-    )
-    return open_project(folder or Path(), recalled)

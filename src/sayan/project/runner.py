@@ -29,7 +29,7 @@ class ModelRunner:
         self.project = project
         self.steps = steps
         self.engine = steps.engine
-        models = None if project.dbt else project.folder / "models"
+        models = None if project.host else project.folder / "models"
         self.graph = ModelGraph(models, project.source_names, self.engine)
         self.watch = Watch()
         """The files that models have read."""

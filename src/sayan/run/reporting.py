@@ -25,8 +25,10 @@ def build_result(
     tables: dict[str, int],
 ) -> results.BuildResult:
     notices = [*(examined.loaded.notices if examined else ()), *built.notices]
-    if session.project.dbt and not examined:
-        notices.append("dbt's downstream tables stay as they are until the next `sayan build`.")
+    if (host := session.project.host) and not examined:
+        notices.append(
+            f"{host.name}'s downstream tables stay as they are until the next `sayan build`."
+        )
     was_tested = examined and examined.assessed.findings.flag_tables
     return results.BuildResult(
         **_about(session, examined),

@@ -12,7 +12,6 @@ from sayan.inputs.files.names import printable
 from sayan.inputs.files.watch import Watch
 from sayan.project.project import PROJECT_FILE
 from sayan.run.feeds.connectors import ConnectorFeed, ConnectorRun, configured_connectors
-from sayan.run.feeds.dbt import DbtFeed
 from sayan.run.feeds.queries import ModelFeed, TableFeed
 from sayan.run.session import Session
 from sayan.store.receipts import Receipts
@@ -29,7 +28,7 @@ class Supply:
 
 def find_supply(session: Session, before: Receipts) -> Supply:
     project, graph = session.project, session.models.graph
-    found = find_table_files(project.folder, () if project.dbt else INPUT_TABLES)
+    found = find_table_files(project.folder, () if project.host else INPUT_TABLES)
     sourced = {file.resolve() for files in session.models.source_files.values() for file in files}
     files = {name: own for name, own in found.tables.items() if name not in graph.inputs}
     for name in found.tables.keys() - files.keys():
@@ -54,7 +53,7 @@ def find_supply(session: Session, before: Receipts) -> Supply:
         )
 
     read = sourced.union(*(run.named_paths for run in connectors))
-    unused = () if project.dbt else (file for file in found.unused if file.resolve() not in read)
+    unused = () if project.host else (file for file in found.unused if file.resolve() not in read)
     notices = [
         *map(_was_not_used, unused),
         *session.models.unused(),
@@ -67,10 +66,8 @@ def find_supply(session: Session, before: Receipts) -> Supply:
 def _own_feeds(session: Session, table: str, files: Sequence[Path]) -> Sequence[Feed]:
     """The first of these kinds that the table has. Connectors add their rows to any of them."""
     project = session.project
-    if project.dbt:
-        # A table in the target may be left over from a model that is now disabled.
-        is_supplied = table in project.dbt.suppliers
-        return [DbtFeed(session.engine, project.dbt, table)] if is_supplied else []
+    if project.host:
+        return project.host.feeds(session.engine, table)
     if table in session.models.graph.inputs:
         return [ModelFeed(session.models, table)]
     if files:

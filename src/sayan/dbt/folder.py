@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,11 @@ from typing import Any
 import yaml
 
 from sayan.contract import Domain
+from sayan.dbt.feed import DbtFeed, Supplier
+from sayan.engines import Engine
 from sayan.errors import ConfigError, did_you_mean
+from sayan.inputs.feed import Feed
+from sayan.project.host import Host
 from sayan.project.settings import Variables
 from sayan.strict import parse_yaml, validate
 
@@ -20,24 +24,28 @@ _OLDER_VARIABLES = {"enable_data_quality": "data_quality_enabled"}
 
 
 @dataclass(frozen=True)
-class Supplier:
-    """The model or seed that is named for an Input Layer table."""
-
-    file: str
-    schema: str
-    relation: str
-    copy: str | None = None
-    """A table of Sayan's that has its rows, where only dbt's connection can read them."""
-
-
-@dataclass(frozen=True)
-class DbtFolder:
+class DbtFolder(Host):
+    name = "dbt"
     path: Path
     config: Mapping[str, Any]
     suppliers: Mapping[str, Supplier] = field(default_factory=dict)
     """Known once dbt has parsed the project."""
 
-    def variables(self) -> dict[str, Any]:
+    def meant_for_sayan(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        return tuva_variables(given)
+
+    def variables(self, chosen: Mapping[str, Any]) -> dict[str, Any]:
+        return with_tuva_defaults({**self._declared_variables(), **chosen})
+
+    def database(self, named: str | None) -> str | None:
+        _, settings = self.output(named)
+        return settings.get("path")
+
+    def feeds(self, engine: Engine, table: str) -> Sequence[Feed]:
+        # A table in the target may be left over from a model that is now disabled.
+        return [DbtFeed(engine, self.suppliers, table)] if table in self.suppliers else []
+
+    def _declared_variables(self) -> dict[str, Any]:
         """Tuva's, from the project file. Those scoped to Tuva's package win, as in dbt."""
         where = f"{self.path / DBT_PROJECT_FILE}, under vars"
         everyones = mapping(self.config.get("vars"), where)

@@ -1,23 +1,35 @@
 """The feed that is an Input Layer table which dbt has built."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 
 from sayan.contract import INPUT_TABLES
+from sayan.dbt.older_contract import Upgraded, upgrade
 from sayan.engines import Engine
 from sayan.errors import ModelError, QueryError, SayanError
 from sayan.inputs.feed import Feed, Query
-from sayan.inputs.older_contract import Upgraded, upgrade
-from sayan.project.dbt_folder import DbtFolder
 from sayan.sql.model import UserQuery
 from sayan.sql.quoting import identifier
+
+
+@dataclass(frozen=True)
+class Supplier:
+    """The model or seed that is named for an Input Layer table."""
+
+    file: str
+    schema: str
+    relation: str
+    copy: str | None = None
+    """A table of Sayan's that has its rows, where only dbt's connection can read them."""
 
 
 class DbtFeed(Feed):
     key = "dbt"
 
-    def __init__(self, engine: Engine, dbt: DbtFolder, table: str) -> None:
-        self._engine, self._suppliers, self._table = engine, dbt.suppliers, table
-        self.origin = dbt.suppliers[table].file
+    def __init__(self, engine: Engine, suppliers: Mapping[str, Supplier], table: str) -> None:
+        self._engine, self._suppliers, self._table = engine, suppliers, table
+        self.origin = suppliers[table].file
 
     @cached_property
     def rows(self) -> Query:
