@@ -10,11 +10,11 @@ from contextlib import nullcontext
 from itertools import count
 
 from sayan.cli import main, terminal
-from sayan.engines.duckdb import DuckDBEngine
+from sayan.engines import Engine
 
 harm, moment = sys.argv[1], float(sys.argv[2])
 steps = count()
-commit, close = DuckDBEngine.publish, DuckDBEngine.__exit__
+commit, close = Engine.publish, Engine.__exit__
 started = []
 sent = threading.Event()
 
@@ -65,6 +65,6 @@ if harm == "fill_disk":
     resource.setrlimit(resource.RLIMIT_FSIZE, (int(moment), int(moment)))
 signal.signal(signal.SIGINT, signal.default_int_handler)
 terminal.progress_bar = lambda: nullcontext(on_step)
-DuckDBEngine.publish, DuckDBEngine.__exit__ = on_commit, on_close
+Engine.publish, Engine.__exit__ = on_commit, on_close
 sys.argv[1:] = ["build", *sys.argv[3:]]
 main()

@@ -97,15 +97,14 @@ def test_ctrl_c_while_committing(refresh, project, share):
     assert publication(project) == (refresh.new if status == "succeeded" else refresh.old)
 
 
-@pytest.mark.parametrize("room", [0, 50_000, None], ids=["none", "little", "for the log alone"])
+@pytest.mark.parametrize("room", [0, 50_000, None], ids=["none", "little", "for the copy alone"])
 def test_a_full_disk(refresh, project, room):
+    files = set(project.folder.iterdir())
     done = doom(project, "fill_disk", Path(project.target).stat().st_size if room is None else room)
-    if room is None and done.returncode == 0:
-        assert publication(project) == refresh.new
-    else:
-        assert done.returncode == 2
-        assert "disk space" in done.stderr, done.stderr
-        assert publication(project) == refresh.old
+    assert done.returncode == 2
+    assert "disk space" in done.stderr, done.stderr
+    assert publication(project) == refresh.old
+    assert set(project.folder.iterdir()) == files
 
 
 def test_a_second_build_is_refused_while_the_first_runs(refresh, project, cli):

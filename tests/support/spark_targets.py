@@ -38,7 +38,7 @@ class SparkTargets:
     def session(self):
         """A session as any other user of the metastore would have."""
         with open_engine(Target(self.address), write=True) as engine:
-            return engine.spark.newSession()
+            return engine.connection.spark.newSession()
 
     def new_target(self):
         spark = self.session()

@@ -52,7 +52,8 @@ def spelt_out(tree: exp.Expr, columns_of: ColumnsOf) -> tuple[exp.Expr, dict[str
 
 def _count_days(tree: exp.Expr, typed: exp.Expr) -> None:
     """A date minus a date is a number of days, where Spark would give an interval."""
-    for node, known in reversed([*zip(*(t.find_all(exp.Sub) for t in (tree, typed)), strict=True)]):
+    subtractions = zip(tree.find_all(exp.Sub), typed.find_all(exp.Sub), strict=True)
+    for node, known in reversed(list(subtractions)):
         if known.left.is_type("date") and known.right.is_type("date"):
             node.replace(exp.DateDiff(this=node.left, expression=node.right, unit=exp.var("day")))
 

@@ -20,7 +20,7 @@ def translate(query: str, dialect: str, rewrite: Rewrite) -> str:
     return _generate(_parse(query), dialect, rewrite, {})
 
 
-def translate_as_written(query: str, dialect: str, rewrite: Rewrite, columns_of: ColumnsOf) -> str:
+def translate_users(query: str, dialect: str, rewrite: Rewrite, columns_of: ColumnsOf) -> str:
     """A user's query. Where the user's own tables have names with capitals, those keep them."""
     tree, spellings = spelt_out(_parse(query, CountingFromOne), columns_of)
     return _generate(tree, dialect, rewrite, spellings)

@@ -1,97 +1,112 @@
-"""Connecting to PostgreSQL, and its errors as Sayan's. A password never reaches a message."""
+"""One session with one transaction, which lasts for the run."""
 
-import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack
+from decimal import Decimal
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import psycopg
-from psycopg import errors
-from psycopg.conninfo import conninfo_to_dict
 
-from sayan.errors import ConfigError, QueryError, TargetError
-from sayan.privacy import without_values
+from sayan.engines import local
+from sayan.engines.base import Relation, Row, Target, folded, is_marked
+from sayan.engines.parts import Connection
+from sayan.engines.postgres.client import LOCK_TIMEOUT, connect, describe_address, translated_errors
+from sayan.engines.postgres.own_sql import TRY_CAST
+from sayan.errors import TargetError
+from sayan.sql.quoting import literal
 
-OLDEST_VERSION = 15
-LOCK_TIMEOUT = "60s"
-
-_SETTINGS = {
-    # Compiling the wide flag queries takes ten times as long as running them.
-    "jit": "off",
-    # Every query reads whole tables, and one low estimate would make a loop quadratic.
-    "enable_nestloop": "off",
-    "timezone": "UTC",
-    "datestyle": "ISO, MDY",
-    "standard_conforming_strings": "on",
-    "lock_timeout": LOCK_TIMEOUT,
-    # So that a killed client's query stops, and gives up its locks.
-    "client_connection_check_interval": "1s",
-}
+_WORK_MEMORY = "256MB"
 
 
-def describe_address(address: str) -> str:
-    try:
-        parts = conninfo_to_dict(address)
-    except psycopg.Error:
-        raise ConfigError(
-            "The PostgreSQL target is not a valid address. Write it as"
-            " postgresql://user@host:port/database, with the password in PGPASSWORD or ~/.pgpass."
-        ) from None
-    if "@" in f"{parts.get('host')}{parts.get('port')}{parts.get('dbname')}":
-        raise ConfigError(
-            "The PostgreSQL target has a stray @. Put the password in PGPASSWORD or ~/.pgpass."
-        )
-    user = f"{parts['user']}@" if "user" in parts else ""
-    port = f":{parts['port']}" if "port" in parts else ""
-    return f"postgresql://{user}{parts.get('host', '')}{port}/{parts.get('dbname', '')}"
+class PostgresConnection(Connection):
+    def __init__(self, target: Target, resources: ExitStack, *, write: bool) -> None:
+        self.label = describe_address(target.address)
+        self._is_writing = write
+        self._type_names: dict[tuple[int, int], str] = {}
+        self.scratch = Path(resources.enter_context(TemporaryDirectory(prefix="sayan-")))
+        self.files = local.connect(self.scratch / "target-spill", target.memory_limit)
+        """Reads and writes local files."""
+        resources.callback(self.files.close)
+        self.db = connect(target.address, _WORK_MEMORY)
+        resources.callback(self.db.close)
+        self._cursors = resources.enter_context(ExitStack())
+        if write:
+            self._lock(target.schema_prefix)
+            self.run(TRY_CAST)
+        self.run("begin" if write else "begin isolation level repeatable read, read only")
+        self._read_catalog()
+
+    def _lock(self, prefix: str | None) -> None:
+        name = literal(f"sayan {prefix or ''}")
+        # A killed run's session takes a moment to notice, so this waits a little.
+        self.run("set lock_timeout = '2s'")
+        try:
+            self.run(f"select pg_advisory_lock(hashtextextended({name}, 0))")
+        except TargetError:
+            raise TargetError(
+                f"Another run is writing to {self.label}. Wait for it to end, and try again."
+            ) from None
+        self.run(f"set lock_timeout = {literal(LOCK_TIMEOUT)}")
+
+    def _read_catalog(self) -> None:
+        self.default_schema = self.run("select current_schema()")[0][0] or "public"
+        found = self.run("""
+            select nspname, relname, relkind <> 'v', obj_description(pg_class.oid, 'pg_class')
+            from pg_class join pg_namespace on pg_namespace.oid = relnamespace
+            where relkind in ('r', 'p', 'v', 'm', 'f')
+                and nspname not like 'pg\\_%' and nspname <> 'information_schema'""")
+        self.relations = {
+            folded(schema, name): Relation(schema, name, stored=stored, ours=is_marked(comment))
+            for schema, name, stored, comment in found
+        }
+
+    def rows(self, query: str) -> list[Row]:
+        return [tuple(map(_plain, row)) for row in self.run(query)]
+
+    def describe(self, query: str) -> dict[str, str]:
+        connection = self.db.pgconn
+        # Within a savepoint, so that a wrong query spoils nothing.
+        with self.errors(), self.db.transaction():
+            result = connection.prepare(b"", query.encode())
+            if result.status != psycopg.pq.ExecStatus.FATAL_ERROR:
+                result = connection.describe_prepared(b"")
+            if result.status == psycopg.pq.ExecStatus.FATAL_ERROR:
+                raise psycopg.errors.error_from_result(result)
+        fields = range(result.nfields)
+        names = [(result.fname(field) or b"").decode() for field in fields]
+        local.refuse_repeated_names(names)
+        return {names[f]: self._type_name(result.ftype(f), result.fmod(f)) for f in fields}
+
+    def _type_name(self, oid: int, modifier: int) -> str:
+        if (oid, modifier) not in self._type_names:
+            ((self._type_names[oid, modifier],),) = self.run(
+                f"select format_type({oid}, {modifier})"
+            )
+        return self._type_names[oid, modifier]
+
+    def ask(self, sql: str) -> tuple[list[str], Iterator[Row]]:
+        # A cursor takes one statement that only reads, so nothing can leave the transaction.
+        cursor = self._cursors.enter_context(self.db.cursor(name="sayan_query"))
+        with self.errors():
+            cursor.execute(sql.encode())
+
+        def rows() -> Iterator[Row]:
+            with self.errors():
+                yield from cursor
+
+        return [column.name for column in cursor.description or ()], rows()
+
+    def run(self, statement: str) -> list[Row]:
+        with self.errors():
+            cursor = self.db.execute(statement.encode())
+            return cursor.fetchall() if cursor.description is not None else []
+
+    def errors(self) -> AbstractContextManager[None]:
+        return translated_errors(self.label, private=self._is_writing)
 
 
-def connect(address: str, work_memory: str) -> psycopg.Connection[Any]:
-    label = describe_address(address)
-    patience: dict[str, Any] = {} if "connect_timeout" in address else {"connect_timeout": 10}
-    try:
-        db = psycopg.connect(
-            address, client_encoding="UTF8", prepare_threshold=None, autocommit=True, **patience
-        )
-    except psycopg.Error as error:
-        cause = re.sub(r"^.*failed: ", "", str(error).splitlines()[0]).rstrip(".")
-        raise TargetError(
-            f"Cannot connect to {label}: {cause}. Check the address, that the server is running,"
-            " and PGPASSWORD or ~/.pgpass."
-        ) from None
-    if db.info.server_version < OLDEST_VERSION * 10_000:
-        db.close()
-        raise TargetError(f"{label} is older than PostgreSQL {OLDEST_VERSION}. Upgrade it.")
-    with translated_errors(label, private=False):
-        for setting in (_SETTINGS | {"work_mem": work_memory}).items():
-            db.execute("select set_config(%s, %s, false)", setting)
-    return db
-
-
-@contextmanager
-def translated_errors(label: str, *, private: bool) -> Iterator[None]:
-    try:
-        yield
-    except errors.DependentObjectsStillExist as error:
-        users = (error.diag.message_detail or "").replace("\n", "; ")
-        raise TargetError(
-            f"{label}: {error.diag.message_primary} ({users}). This build no longer has it in that"
-            " form. Drop or change what depends on it, and build again."
-        ) from None
-    except (errors.LockNotAvailable, errors.DeadlockDetected):
-        raise TargetError(
-            f"{label}: another session holds a lock on something that this run has to change."
-            " End its transaction, and build again."
-        ) from None
-    except errors.InsufficientPrivilege as error:
-        raise TargetError(
-            f"{label}: {error.diag.message_primary}. The role needs CREATE and TEMPORARY on the"
-            " database, and must own Sayan's schemas."
-        ) from None
-    except psycopg.OperationalError as error:
-        cause = error.diag.message_primary or str(error).splitlines()[0]
-        raise TargetError(f"{label}: {cause}. Check the server, and run again.") from None
-    except psycopg.Error as error:
-        message = error.diag.message_primary or str(error)
-        quotes_rows = private and not isinstance(error, psycopg.ProgrammingError)
-        raise QueryError(without_values(message) if quotes_rows else message) from None
+def _plain(value: Any) -> Any:
+    """PostgreSQL sums integers as decimals, where the other engines give integers."""
+    return int(value) if isinstance(value, Decimal) and value.as_tuple().exponent == 0 else value

@@ -1,91 +1,53 @@
-"""Where PostgreSQL needs more than SQLGlot's translation, and its types in DuckDB's words."""
+"""DuckDB's SQL as PostgreSQL's."""
 
-import re
+from collections.abc import Mapping
 
 from sqlglot import exp
 
-from sayan.engines.translation import call, is_fingerprint
-from sayan.errors import QueryError
-
-LONGEST_NAME = 63
-
-TRY_CAST = """
-    create function pg_temp.try_cast(given text, inout result anyelement) language plpgsql as
-    $$ begin result := given; exception when data_exception then result := null; end $$"""
-
-_BY_DUCKDB_NAME = {
-    "VARCHAR": "text",
-    "BOOLEAN": "boolean",
-    "SMALLINT": "smallint",
-    "INTEGER": "integer",
-    "BIGINT": "bigint",
-    "FLOAT": "real",
-    "DOUBLE": "double precision",
-    "DATE": "date",
-    "TIME": "time without time zone",
-    "TIMESTAMP": "timestamp without time zone",
-    "TIMESTAMP WITH TIME ZONE": "timestamp with time zone",
-    "UUID": "uuid",
-    "BLOB": "bytea",
-}
-_WIDENED = {
-    **dict.fromkeys(("TINYINT", "UTINYINT"), "smallint"),
-    **dict.fromkeys(("UBIGINT", "HUGEINT", "UHUGEINT"), "numeric(39,0)"),
-    **dict.fromkeys(("TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS"), "timestamp"),
-    "USMALLINT": "integer",
-    "UINTEGER": "bigint",
-}
-_BY_POSTGRES_NAME = {ours: theirs for theirs, ours in _BY_DUCKDB_NAME.items()}
+from sayan.engines import translation
+from sayan.engines.base import Relation, folded
+from sayan.engines.parts import Connection, Dialect
+from sayan.engines.postgres import types
+from sayan.engines.postgres.own_sql import rewrite
+from sayan.engines.postgres.users_sql import rewrite_users
+from sayan.sql.quoting import identifier
 
 
-def postgres_type(duckdb_type: str) -> str:
-    """What PostgreSQL lacks, such as a struct, is stored as its text."""
-    if re.fullmatch(r"DECIMAL\(\d+,\d+\)", duckdb_type):
-        return duckdb_type
-    return (_BY_DUCKDB_NAME | _WIDENED).get(duckdb_type, "text")
+class PostgresDialect(Dialect):
+    derives_quickly = False
 
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
 
-def duckdb_type(name: str) -> str:
-    if name.startswith("character") and not name.endswith("]"):
-        return "VARCHAR"
-    bare = re.sub(r"^(time\w*)\(\d\)", r"\1", name)
-    return _BY_POSTGRES_NAME.get(bare, name.upper().replace("NUMERIC(", "DECIMAL("))
+    def translate(self, query: str) -> str:
+        return translation.translate(query, "postgres", rewrite)
 
+    def translate_users(self, query: str) -> str:
+        return translation.translate_users(query, "postgres", self._rewrite_users, self._columns_of)
 
-def refuse_long_name(name: str) -> None:
-    if len(name.encode()) > LONGEST_NAME:
-        raise QueryError(
-            f"PostgreSQL would cut the name {name} to {LONGEST_NAME} bytes. Choose a shorter one."
-        )
+    def duckdb_type(self, name: str) -> str:
+        return types.duckdb_type(name)
 
+    def untyped_columns(self, query: str) -> set[int]:
+        # PostgreSQL calls a bare null text, and it could then not stand for a number or a date.
+        return translation.bare_nulls(query, "postgres")
 
-def _as_text(value: exp.Expr) -> exp.Expr:
-    return exp.Cast(this=value, to=exp.DataType.build("text"))
+    def _find(self, schema: str, table: str) -> Relation | None:
+        connection = self._connection
+        return connection.relations.get(folded(schema or connection.default_schema, table))
 
+    def _rewrite_users(self, node: exp.Expr) -> exp.Expr:
+        """A user's table keeps its capitals, however the query spells it."""
+        if isinstance(node, exp.Table) and node.name:
+            found = self._find(node.db, node.name)
+            if found and not found.ours and (node.db or found.name != found.name.lower()):
+                node.set("this", exp.to_identifier(found.name, quoted=True))
+                node.set("db", exp.to_identifier(found.schema, quoted=True))
+        return rewrite_users(node)
 
-def rewrite(node: exp.Expr) -> exp.Expr:
-    if is_fingerprint(node):
-        return call("hashtextextended", _as_text(call("row", *node.expressions)), exp.convert(0))
-    match node:
-        case exp.TryCast():
-            null = exp.Cast(this=exp.Null(), to=node.to.copy())
-            tried = call("try_cast", _as_text(node.this), null)
-            return exp.Cast(this=exp.Dot(this=exp.var("pg_temp"), expression=tried), to=node.to)
-        case exp.NullSafeEQ() if isinstance(node.find_ancestor(exp.Join, exp.Select), exp.Join):
-            # Arrays compare nulls as equal too, and can be hashed, which this operator cannot.
-            left, right = (exp.Array(expressions=[_as_text(s)]) for s in (node.left, node.right))
-            return exp.EQ(this=left, expression=right)
-        case exp.Unnest() if isinstance(node.expressions[0], exp.GenerateSeries):
-            # Here a series is rows already, and not a list.
-            return exp.Table(this=node.expressions[0], alias=node.args.get("alias"))
-        case exp.IntDiv():
-            whole = call("div", node.left, node.right)
-            return exp.Cast(this=whole, to=exp.DataType.build("bigint"))
-        case exp.DateDiff() if node.unit and node.unit.name.lower() == "day":
-            last, first = (
-                exp.cast(side, "date", copy=False) for side in (node.this, node.expression)
-            )
-            return exp.Paren(this=exp.Sub(this=last, expression=first))
-        case exp.DataType() if node.is_type("varchar"):
-            return exp.DataType.build("text")
-    return node
+    def _columns_of(self, schema: str, table: str) -> Mapping[str, str]:
+        found = self._find(schema, table)
+        if found is None and schema != "pg_temp":
+            return {}
+        names = (found.schema, found.name) if found else (schema, table)
+        return self._connection.describe(f"select * from {'.'.join(map(identifier, names))}")

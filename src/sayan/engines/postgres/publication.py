@@ -18,13 +18,14 @@ class Deferred:
     comment: str
 
 
-def stand_in(schema: str, relation: str) -> str:
+def stand_in(name: Name) -> str:
     """A temporary relation's name. The digest keeps it unique within PostgreSQL's 63 bytes."""
+    schema, relation = name
     digest = hashlib.sha256(f"{schema}.{relation}".encode()).hexdigest()[:8]
     return f'"pg_temp".{identifier(f"{relation[:50]}_{digest}")}'
 
 
-def _final(name: Name) -> str:
+def final_name(name: Name) -> str:
     return ".".join(map(identifier, name))
 
 
@@ -49,27 +50,26 @@ class Publication:
             self._run(f"create schema {identifier(schema)}")
             self._schemas.add(schema)
 
-    def drop(self, *name: str) -> None:
-        schema, relation = name
-        if deferred := self.deferred.pop((schema, relation), None):
-            self._run(f"drop {kind_of(deferred.stored)} {stand_in(*name)} cascade")
-        elif (schema, relation) not in self.existing:
-            self._run(f"drop table {_final((schema, relation))}")
-        if (schema, relation) in self.existing:
-            self.dropped.add((schema, relation))
+    def drop(self, name: Name) -> None:
+        if deferred := self.deferred.pop(name, None):
+            self._run(f"drop {kind_of(deferred.stored)} {stand_in(name)} cascade")
+        elif name not in self.existing:
+            self._run(f"drop table {final_name(name)}")
+        if name in self.existing:
+            self.dropped.add(name)
 
     def apply(self) -> None:
-        columns = {name: self._columns(stand_in(*name)) for name in self.deferred}
+        columns = {name: self._columns(stand_in(name)) for name in self.deferred}
         self._drop_temporary_views()
         changing = [name for name in (*self.deferred, *self.dropped) if name in self.existing]
         for name in sorted(changing):
             if not self.existing[name].stored:
                 self._cut_loose(name)
         for name in self.dropped:
-            self._run(f"drop {kind_of(self.existing[name].stored)} {_final(name)}")
+            self._run(f"drop {kind_of(self.existing[name].stored)} {final_name(name)}")
         for name, new in self.deferred.items():
             if name in self.existing and self.existing[name].stored != new.stored:
-                self._run(f"drop {kind_of(self.existing[name].stored)} {_final(name)}")
+                self._run(f"drop {kind_of(self.existing[name].stored)} {final_name(name)}")
                 self._make(name, new)
             elif name not in self.existing:
                 self._make(name, new)
@@ -77,7 +77,9 @@ class Publication:
                 self._reshape_table(name, columns[name])
             else:
                 self._replace_view(name, new, columns[name])
-            self._run(f"comment on {kind_of(new.stored)} {_final(name)} is {literal(new.comment)}")
+            self._run(
+                f"comment on {kind_of(new.stored)} {final_name(name)} is {literal(new.comment)}"
+            )
 
     def _columns(self, relation: str) -> dict[str, str]:
         return self._describe(f"select * from {relation}")
@@ -99,22 +101,23 @@ class Publication:
             select attname, format_type(atttypid, atttypmod)
                 || coalesce(' collate ' || nullif(attcollation, 0)::regcollation::text, '')
             from pg_attribute
-            where attrelid = {literal(_final(name))}::regclass and attnum > 0 order by attnum""")
+            where attrelid = {literal(final_name(name))}::regclass and attnum > 0
+            order by attnum""")
         nulls = ", ".join(f"null::{kind} as {identifier(column)}" for column, kind in found)
-        self._run(f"create or replace view {_final(name)} as select {nulls}")
+        self._run(f"create or replace view {final_name(name)} as select {nulls}")
 
     def _query(self, view: Deferred) -> str:
         query = view.query
         for name in self.deferred:
-            query = query.replace(stand_in(*name), _final(name))
+            query = query.replace(stand_in(name), final_name(name))
         return query
 
     def _make(self, name: Name, new: Deferred) -> None:
-        query = f"select * from {stand_in(*name)}" if new.stored else self._query(new)
-        self._run(f"create {kind_of(new.stored)} {_final(name)} as {query}")
+        query = f"select * from {stand_in(name)}" if new.stored else self._query(new)
+        self._run(f"create {kind_of(new.stored)} {final_name(name)} as {query}")
 
     def _reshape_table(self, name: Name, columns: Mapping[str, str]) -> None:
-        table, old = _final(name), self._columns(_final(name))
+        table, old = final_name(name), self._columns(final_name(name))
         changes = [f"drop column {identifier(c)}" for c in old if columns.get(c) != old[c]]
         changes += [
             f"add column {identifier(c)} {kind}" + (' collate "C"' if kind == "text" else "")
@@ -125,11 +128,11 @@ class Publication:
         self._run(f"delete from {table}")
         if changes:
             self._run(f"alter table {table} {', '.join(changes)}")
-        self._run(f"insert into {table} ({listed}) select {listed} from {stand_in(*name)}")
+        self._run(f"insert into {table} ({listed}) select {listed} from {stand_in(name)}")
         self._run(f"analyze {table}")
 
     def _replace_view(self, name: Name, new: Deferred, columns: Mapping[str, str]) -> None:
-        view, old = _final(name), self._columns(_final(name))
+        view, old = final_name(name), self._columns(final_name(name))
         if old.items() <= columns.items():
             # A view can only gain columns at its end.
             listed = ", ".join(map(identifier, {**old, **columns}))

@@ -2,11 +2,11 @@
 
 from sqlglot import exp
 
-from sayan.engines.postgres.dialect import rewrite
+from sayan.engines.postgres.own_sql import rewrite
 from sayan.engines.translation import call, is_list_element
 
 
-def rewrite_as_written(node: exp.Expr) -> exp.Expr:
+def rewrite_users(node: exp.Expr) -> exp.Expr:
     match node:
         case exp.Group() if node.args.get("all") and isinstance(node.parent, exp.Select):
             return exp.Group(expressions=_group_keys(node.parent) or [exp.Tuple()])
@@ -31,10 +31,15 @@ def rewrite_as_written(node: exp.Expr) -> exp.Expr:
             whole = call("concat", exp.convert("^(?:"), node.expression, exp.convert(")$"))
             return exp.Paren(this=exp.RegexpLike(this=node.this, expression=whole))
         case exp.RegexpExtract() if not node.args.get("parameters"):
-            one, no_flags = exp.convert(1), exp.convert("")
+            start, occurrence, flags = exp.convert(1), exp.convert(1), exp.convert("")
             found = call(
-                *("regexp_substr", node.this.copy(), node.expression),
-                *(one, one.copy(), no_flags, node.args["group"]),
+                "regexp_substr",
+                node.this.copy(),
+                node.expression,
+                start,
+                occurrence,
+                flags,
+                node.args["group"],
             )
             # No match is empty text, but null stays null.
             return call("coalesce", found, call("left", node.this, exp.convert(0)))

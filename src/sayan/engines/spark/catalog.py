@@ -5,18 +5,18 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from sayan.engines.base import MARK, comment_for
-from sayan.engines.spark.connection import Connection
-from sayan.engines.spark.dialect import exact_path, identifier, literal
+from sayan.engines.spark.client import Client
 from sayan.engines.spark.manifest import Manifest
+from sayan.engines.spark.sql import exact_path, identifier, literal
 from sayan.errors import QueryError, TargetError
 
 Name = tuple[str, str]
 
 
 class Catalog:
-    def __init__(self, connection: Connection, store: str) -> None:
-        self.connection = connection
-        self.run = connection.run
+    def __init__(self, client: Client, store: str) -> None:
+        self.client = client
+        self.run = client.run
         self.store = store
         """The schema of Sayan's own records."""
         self.pointer = store, "publication"
@@ -50,7 +50,7 @@ class Catalog:
     def read_manifest(self) -> Manifest:
         if self.pointer in self.foreign:
             raise TargetError(
-                f"{self.connection.label} already has {'.'.join(self.pointer)}, which Sayan did not"
+                f"{self.client.label} already has {'.'.join(self.pointer)}, which Sayan did not"
                 " make. Build beside it with --vars '{tuva_schema_prefix: sayan}'."
             )
         if self.pointer not in self.views:
@@ -58,8 +58,8 @@ class Catalog:
         ((path,),) = self.run(f"select manifest from {identifier(*self.pointer)}")
         if not path:
             return Manifest()
-        with self.connection.errors():
-            lines = self.connection.spark.read.text(exact_path(path)).collect()
+        with self.client.errors():
+            lines = self.client.spark.read.text(exact_path(path)).collect()
         return Manifest.from_lines([line for (line,) in lines])
 
     def point_at(self, generation: int, manifest: str) -> None:

@@ -1,230 +1,178 @@
-"""A session that is set up for Sayan's queries, and Spark's errors as Sayan's."""
+"""A run reads Sayan's relations as temporary views, since the metastore's calls are slow."""
 
-import logging
+import hashlib
 import re
-import socket
-import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from py4j.protocol import Py4JError, Py4JJavaError
-from pyspark.errors import AnalysisException, PySparkException
-from pyspark.logger import PySparkLogger
-from pyspark.sql import SparkSession
+from pyspark.sql import DataFrame
 
-from sayan.engines.base import Row, Target
-from sayan.engines.spark.address import Address, Mode, missing_folder, parse_address
-from sayan.engines.spark.driver import DRIVER, require_java
-from sayan.errors import ConfigError, QueryError, SayanError, TargetError, require_extra
-from sayan.privacy import without_values
-
-OLDEST_VERSION = 4
-FOLDER_SETTING = "spark.sayan.folder"
-_RAW_LITERALS = "spark.sql.parser.escapedStringLiterals"
-
-_SETTINGS = {
-    "spark.sql.ansi.enabled": "true",
-    "spark.sql.ansi.doubleQuotedIdentifiers": "true",
-    "spark.sql.caseSensitive": "false",
-    "spark.sql.session.timeZone": "UTC",
-    "spark.sql.timestampType": "TIMESTAMP_NTZ",
-    "spark.sql.datetime.java8API.enabled": "false",
-    "spark.sql.decimalOperations.allowPrecisionLoss": "false",
-    "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
-    "spark.sql.files.ignoreMissingFiles": "false",
-    "spark.sql.files.ignoreCorruptFiles": "false",
-    # So that ${...} in users' text stays text.
-    "spark.sql.variable.substitute": "false",
-    # At the default of 100, the wide queries run without generated code, many times slower.
-    "spark.sql.codegen.maxFields": "1000",
-    # Planning the wide queries takes far longer with it, and they gain nothing.
-    "spark.sql.constraintPropagation.enabled": "false",
-    "spark.sql.maxPlanStringLength": "1000",
-    "spark.sql.ui.explainMode": "simple",
-}
+from sayan.engines import local
+from sayan.engines.base import STORE, Relation, Row, Target
+from sayan.engines.parts import Connection
+from sayan.engines.spark.catalog import Catalog
+from sayan.engines.spark.client import connect, make_folder
+from sayan.engines.spark.lease import sole_writer
+from sayan.engines.spark.manifest import Listing, alias, aliases_in
+from sayan.engines.spark.sql import exact_path, identifier
+from sayan.engines.spark.storage import Storage
+from sayan.errors import ConfigError, QueryError, SayanError
+from sayan.sql.model import PUBLISHED_SCHEMAS
 
 
-@dataclass(frozen=True)
-class Connection:
-    spark: SparkSession
-    label: str
-    folder: Path | None
-    """Where files are exchanged with the cluster. Any will do for a local session."""
-    lacks_folder: ConfigError | None
-    is_exclusive: bool
-    """Whether this process is known to be the only one that can use the metastore."""
-    private: bool
+class SparkConnection(Connection):
+    def __init__(self, target: Target, resources: ExitStack, *, write: bool) -> None:
+        self._is_writing = write
+        self._prefix = f"{target.schema_prefix}_".lower() if target.schema_prefix else ""
+        self._registered: set[str] = set()
+        self.is_borrowed = target.session is not None
+        """Whether the session is the caller's, and outlasts the run."""
+        self.listings: dict[str, Listing] = {}
+        """All that this run can read, by alias."""
 
-    def run(self, statement: str) -> list[Row]:
-        with self.errors():
-            return [tuple(row) for row in self.spark.sql(statement).collect()]
+        spill = Path(resources.enter_context(TemporaryDirectory(prefix="sayan-")))
+        self.files = local.connect(spill, target.memory_limit)
+        """Reads and writes local files."""
+        resources.callback(self.files.close)
+        self.client = connect(target, resources, write=write)
+        self.label = self.client.label
+        self.spark = self.client.spark
+        self.errors = self.client.errors
+        if write and self.client.lacks_folder:
+            raise self.client.lacks_folder
+        resources.callback(self._unregister_all)
+        token = secrets.token_hex(8)
+        self.catalog = Catalog(self.client, self._prefix + STORE)
+        self.storage = Storage(self.catalog, token)
+        if write:
+            self.confirm_sole_writer = resources.enter_context(sole_writer(self.catalog, token))
+        self.scratch = Path(resources.enter_context(self._scratch_folder()))
+        self._read_catalog()
 
-    def errors(self) -> AbstractContextManager[None]:
-        return translated_errors(self.label, private=self.private)
-
-
-def describe_target(target: Target) -> str:
-    return target.address if target.session else parse_address(target.address).label
-
-
-def connect(target: Target, resources: ExitStack, *, write: bool) -> Connection:
-    label = describe_target(target)
-    resources.enter_context(_quiet_logs())
-    with translated_errors(label, private=False):
-        if target.session:
-            connection = _borrow(target, write=write)
-            settings = _SETTINGS
-        else:
-            address = parse_address(target.address)
-            connection = _open(address, target.memory_limit, resources, write=write)
-            settings = _SETTINGS | {
-                name: value
-                for name, value in address.settings.items()
-                if address.mode is Mode.CONNECT or name in _SETTINGS
-            }
-        if int(connection.spark.version.partition(".")[0]) < OLDEST_VERSION:
-            raise TargetError(f"{label} is older than Spark {OLDEST_VERSION}. Upgrade it.")
-        # Under this old setting, a backslash in users' text could end the literal.
-        if connection.spark.conf.get(_RAW_LITERALS, None) == "true":
-            settings = settings | {_RAW_LITERALS: "false"}
-        _configure(connection, settings, resources)
-    return connection
-
-
-def _borrow(target: Target, *, write: bool) -> Connection:
-    spark: SparkSession = target.session
-    folder = spark.conf.get(FOLDER_SETTING, None)
-    is_local = isinstance(spark, SparkSession) and re.fullmatch(
-        r"local(\[.*\])?", spark.sparkContext.master
-    )
-    lack = missing_folder(target.address, f"Set {FOLDER_SETTING} to PATH in it")
-    return Connection(
-        *(spark, target.address, Path(folder) if folder else None),
-        lacks_folder=None if folder or is_local else lack,
-        is_exclusive=False,
-        private=write,
-    )
-
-
-def _open(
-    address: Address, memory_limit: str | None, resources: ExitStack, *, write: bool
-) -> Connection:
-    label, folder = address.label, address.folder
-    lack = None if folder else missing_folder(label, f"Write the target as {label}?folder=PATH")
-    if lack and write:
-        raise lack
-    if address.server:
-        _require_server(address.server, label)
-    if address.mode is Mode.CONNECT or folder is None:
-        spark = _remote_session(address)
-        resources.callback(spark.stop)
-    else:
-        require_java()
-        if not write and not (folder / "sayan.home").exists() and address.mode is Mode.LOCAL:
-            raise TargetError(
-                f"There is no database at {label}. Run `sayan build` first, or name one with"
-                " --target."
-            )
+    def _scratch_folder(self) -> TemporaryDirectory[str]:
+        folder = self.client.folder
+        if folder is None:
+            return TemporaryDirectory(prefix="sayan-")
         make_folder(folder)
-        spark = DRIVER.session(address, folder, memory_limit)
-    has_own_metastore = not any("metastore" in name or "jdo" in name for name in address.settings)
-    is_exclusive = address.mode is not Mode.CONNECT and has_own_metastore
-    return Connection(spark, label, folder, lack, is_exclusive, private=write)
+        owner = hashlib.sha256(f"{self.label} {self.catalog.store}".encode()).hexdigest()[:8]
+        prefix = f"sayan-{'writing' if self._is_writing else 'reading'}-{owner}-"
+        if self._is_writing:
+            for of_killed_run in folder.glob(f"{prefix}*"):
+                shutil.rmtree(of_killed_run, ignore_errors=True)
+        return TemporaryDirectory(prefix=prefix, dir=folder)
 
+    def _read_catalog(self) -> None:
+        catalog = self.catalog
+        ((self.default_schema,),) = catalog.run("select current_schema()")
+        schemas = [schema for schema in catalog.schemas if not self.storage.is_run(schema)]
+        marked = PUBLISHED_SCHEMAS if self._is_writing else [STORE]
+        catalog.survey(schemas, marks_in=[self._prefix + schema for schema in marked])
+        self.published = catalog.read_manifest()
+        self.relations = {
+            (schema, name): Relation(schema, name, stored=True, ours=False)
+            for schema, name in catalog.foreign
+        }
+        for listing in self.published.listings.values():
+            # Someone may have put a table of their own in a view's place.
+            if not (self._is_writing and (listing.schema, listing.name) in catalog.foreign):
+                self.add(listing)
+                self.relations[listing.schema, listing.name] = Relation(
+                    listing.schema, listing.name, stored=bool(listing.path), ours=True
+                )
 
-def make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise TargetError(
-            f"Cannot write in {folder}: {error.strerror}. Choose another folder."
-        ) from None
+    def add(self, listing: Listing, frame: DataFrame | None = None) -> None:
+        """Make a relation readable in this run. A view's `frame` saves planning it again."""
+        key = alias(listing.schema, listing.name)
+        self._unregister(key)
+        self.listings[key] = listing
+        if frame is not None:
+            self._register(key, frame)
 
+    def remove(self, key: str) -> None:
+        self._unregister(key)
+        self.listings.pop(key, None)
 
-def _require_server(server: tuple[str, int], label: str) -> None:
-    """Spark's clients would try again for minutes."""
-    try:
-        socket.create_connection(server, timeout=10).close()
-    except OSError as error:
-        raise TargetError(
-            f"Cannot connect to {label}: {error.strerror or error}. Check the address, and that"
-            " the server is running."
-        ) from None
+    def _register(self, key: str, frame: DataFrame | None = None) -> None:
+        if key in self._registered or key not in self.listings:
+            return
+        listing = self.listings[key]
+        with self.errors():
+            if frame is None and listing.query:
+                frame = self.frame(listing.query)
+            elif frame is None:
+                frame = self.spark.read.schema(listing.struct).parquet(exact_path(listing.path))
+            frame.createOrReplaceTempView(identifier(key))
+        self._registered.add(key)
 
+    def _unregister(self, key: str) -> None:
+        """A temporary view keeps the plans of those it reads, so it has to go when they do."""
+        if key in self._registered:
+            self._registered.remove(key)
+            for reader in list(self._registered):
+                if identifier(key) in self.listings[reader].query:
+                    self._unregister(reader)
+            if self.is_borrowed:
+                with self.errors():
+                    self.spark.catalog.dropTempView(key)
 
-def _remote_session(address: Address) -> SparkSession:
-    require_extra("spark", "grpc_status", "A Spark Connect target")
-    from pyspark.sql.connect.client.retries import DefaultPolicy
-    from pyspark.sql.connect.session import SparkSession as RemoteSession
+    def _unregister_all(self) -> None:
+        with suppress(SayanError):
+            for key in list(self._registered):
+                self._unregister(key)
 
-    session = RemoteSession(address.url)
-    session.client.set_retry_policies([DefaultPolicy(max_retries=4)])
-    return session
+    def frame(self, query: str) -> DataFrame:
+        for key in aliases_in(query):
+            self._register(key)
+        with self.errors():
+            return self.spark.sql(query)
 
+    def types(self, frame: DataFrame) -> dict[str, str]:
+        with self.errors():
+            columns = frame.schema.fields
+        local.refuse_repeated_names(column.name for column in columns)
+        return {column.name: column.dataType.simpleString() for column in columns}
 
-def _configure(connection: Connection, settings: Mapping[str, str], resources: ExitStack) -> None:
-    conf = connection.spark.conf
-    before = conf.getAll
-
-    def restore() -> None:
-        with suppress(SayanError), connection.errors():
-            for name in settings:
-                if name in before:
-                    conf.set(name, before[name])
-                else:
-                    conf.unset(name)
-
-    resources.callback(restore)
-    for setting in settings.items():
-        conf.set(*setting)
-
-
-@contextmanager
-def _quiet_logs() -> Iterator[None]:
-    """PySpark prints a failed query's error with its values, and Py4J a traceback on Ctrl-C."""
-
-    def is_wanted(record: logging.LogRecord) -> bool:
-        return record.name == "root" and "py4j" not in record.pathname
-
-    with ExitStack() as filters, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
-        names = ("SQLQueryContextLogger", "DataFrameQueryContextLogger")
-        for logger in (logging.getLogger(), *map(PySparkLogger.getLogger, names)):
-            logger.addFilter(is_wanted)
-            filters.callback(logger.removeFilter, is_wanted)
-        yield
-
-
-@contextmanager
-def translated_errors(label: str, *, private: bool) -> Iterator[None]:
-    try:
-        yield
-    except AnalysisException as error:
-        raise QueryError(_first_sentences(str(error))) from None
-    except (PySparkException, Py4JJavaError) as error:
-        message = _root_cause(error) if isinstance(error, Py4JJavaError) else str(error)
-        if "OutOfMemory" in message or "Not enough memory" in message:
-            raise TargetError(
-                f"{label} ran out of memory. Raise --memory-limit or, on a cluster,"
-                " spark.executor.memory."
+    def read_shared(self, file: Path, kind: str) -> DataFrame:
+        """Have Spark read a file that this process wrote."""
+        try:
+            with self.errors():
+                frame = self.spark.read.format(kind).load(exact_path(f"file:{file}"))
+                _ = frame.schema
+        except QueryError as error:
+            raise ConfigError(
+                f"{self.label} cannot read what Sayan wrote in {self.scratch.parent}: {error} Every"
+                " Spark node must see that folder under the same path, and run as this user."
             ) from None
-        cause = _first_sentences(message)
-        raise QueryError(without_values(cause) if private else cause) from None
-    except (Py4JError, ConnectionError):
-        raise TargetError(
-            f"{label} stopped answering. Check that Spark has enough memory, and run again."
-        ) from None
+        return frame
 
+    def describe(self, query: str) -> dict[str, str]:
+        return self.types(self.frame(query))
 
-def _root_cause(error: Py4JJavaError) -> str:
-    cause = error.java_exception
-    while (deeper := cause.getCause()) is not None:
-        cause = deeper
-    return str(cause.toString())
+    def rows(self, query: str) -> list[Row]:
+        frame = self.frame(query)
+        with self.errors():
+            return [tuple(row) for row in frame.collect()]
 
+    def ask(self, sql: str) -> tuple[list[str], Iterator[Row]]:
+        # Spark would carry out any command at once, so all but these are put inside a query.
+        if not re.match(r"\s*(show|describe|desc)\s", sql, re.IGNORECASE):
+            sql = f"select * from (\n{sql.strip().rstrip(';')}\n)"
+        with self.errors():
+            frame = self.spark.sql(sql)
+            fields = frame.schema.fields
+            # Python would get zoned timestamps in its own zone, and without saying so.
+            values = (
+                f"string(_{n})" if column.dataType.simpleString() == "timestamp" else f"_{n}"
+                for n, column in enumerate(fields)
+            )
+            frame = frame.toDF(*(f"_{n}" for n in range(len(fields)))).selectExpr(*values)
 
-def _first_sentences(message: str) -> str:
-    """Without the query plan, the Java stack and the place in the translated query."""
-    return re.split(r" SQLSTATE: |\n+(?:JVM stacktrace|== |\tat )|;\n", message.strip())[0]
+        def rows() -> Iterator[Row]:
+            with self.errors():
+                yield from map(tuple, frame.toLocalIterator())
+
+        return [column.name for column in fields], rows()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from sayan.engines.spark.catalog import Catalog
-from sayan.engines.spark.dialect import identifier, literal
+from sayan.engines.spark.sql import identifier, literal
 from sayan.errors import QueryError, SayanError, TargetError
 
 LAPSE_SECONDS = 120
@@ -18,13 +18,13 @@ _writing: set[tuple[str, str]] = set()
 @contextmanager
 def sole_writer(catalog: Catalog, token: str) -> Iterator[Callable[[], None]]:
     """Gives a check that raises if another run has taken over since."""
-    target = catalog.connection.label, catalog.store
+    target = catalog.client.label, catalog.store
     if target in _writing:
         raise _busy(catalog)
     _writing.add(target)
     try:
         catalog.require_schema(catalog.store)
-        if catalog.connection.is_exclusive:
+        if catalog.client.is_exclusive:
             yield lambda: None
         else:
             with _Lease(catalog, token).held() as confirm:
@@ -35,7 +35,7 @@ def sole_writer(catalog: Catalog, token: str) -> Iterator[Callable[[], None]]:
 
 def _busy(catalog: Catalog) -> TargetError:
     return TargetError(
-        f"Another run is writing to {catalog.connection.label}. Wait for it to end or, if it was"
+        f"Another run is writing to {catalog.client.label}. Wait for it to end or, if it was"
         f" killed, for {LAPSE_SECONDS // 60} minutes, and try again."
     )
 
@@ -62,8 +62,8 @@ class _Lease:
 
     def _holder(self) -> tuple[str, int] | None:
         catalog = self._catalog
-        with catalog.connection.errors():
-            if not catalog.connection.spark.catalog.tableExists(identifier(*catalog.lease)):
+        with catalog.client.errors():
+            if not catalog.client.spark.catalog.tableExists(identifier(*catalog.lease)):
                 return None
         ((token, renewed),) = catalog.run(f"select run, renewed from {identifier(*catalog.lease)}")
         return token, renewed

@@ -9,7 +9,7 @@ from typing import Self
 
 from pyspark.sql.types import StructType
 
-from sayan.engines.spark.dialect import exact_path, identifier
+from sayan.engines.spark.sql import exact_path, identifier
 
 _ALIAS = re.compile(r"`(sayan__(?:[^`]|``)+)`")
 
@@ -24,7 +24,9 @@ def aliases_in(query: str) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Listing:
+    """One relation in a manifest."""
+
     schema: str
     name: str
     grain: str
@@ -33,7 +35,7 @@ class Entry:
     path: str = ""
     """For a table: its folder."""
     query: str = ""
-    """For a view: its query in Spark's dialect, which reads other entries by their aliases."""
+    """For a view: its query in Spark's dialect, which reads other listings by their aliases."""
     copy: str = ""
     """For a view that is too long for the metastore: a folder with its rows, for readers."""
     copy_of: str = ""
@@ -56,44 +58,44 @@ class Entry:
 class Manifest:
     generation: int = 0
     """Counts the publications."""
-    entries: Mapping[str, Entry] = field(default_factory=dict)
+    listings: Mapping[str, Listing] = field(default_factory=dict)
     """By alias."""
     litter: list[str] = field(default_factory=list)
     """Folders to delete once this is published. The next run sees to them again."""
 
     def lines(self) -> Iterator[str]:
         yield json.dumps({"generation": self.generation, "litter": self.litter})
-        yield from (json.dumps(asdict(entry)) for entry in self.entries.values())
+        yield from (json.dumps(asdict(listing)) for listing in self.listings.values())
 
     @classmethod
     def from_lines(cls, lines: list[str]) -> Self:
         records = [json.loads(line) for line in lines]
         (header,) = (record for record in records if "generation" in record)
-        entries = (Entry(**record) for record in records if record is not header)
-        return cls(entries={alias(e.schema, e.name): e for e in entries}, **header)
+        listings = (Listing(**record) for record in records if record is not header)
+        return cls(listings={alias(e.schema, e.name): e for e in listings}, **header)
 
     @property
     def paths(self) -> set[str]:
-        return {path for e in self.entries.values() if (path := e.path or e.copy)}
+        return {path for e in self.listings.values() if (path := e.path or e.copy)}
 
     def definition(self, name: str) -> str:
         """What a relation's public view shows."""
-        copy = self.entries[name].copy
+        copy = self.listings[name].copy
         return _from_files(copy) if copy else self.spelt_out(name)
 
     def spelt_out(self, name: str) -> str:
         """A query that needs no other view, so that no other view's change can reach it."""
-        needed: dict[str, Entry] = {}
+        needed: dict[str, Listing] = {}
 
-        def visit(entry: Entry) -> None:
-            for read in aliases_in(entry.query):
-                if read in self.entries and read not in needed:
-                    visit(self.entries[read])
-                    needed[read] = self.entries[read]
+        def visit(listing: Listing) -> None:
+            for read in aliases_in(listing.query):
+                if read in self.listings and read not in needed:
+                    visit(self.listings[read])
+                    needed[read] = self.listings[read]
 
-        visit(self.entries[name])
+        visit(self.listings[name])
         common = ", ".join(f"{identifier(read)} as ({e.select})" for read, e in needed.items())
-        own = self.entries[name].select
+        own = self.listings[name].select
         return f"with {common} select * from ({own})" if needed else own
 
 

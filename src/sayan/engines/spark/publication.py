@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
 from sayan.engines.spark.catalog import Catalog, Name
-from sayan.engines.spark.dialect import identifier, literal
 from sayan.engines.spark.manifest import Manifest, alias, signature
+from sayan.engines.spark.sql import identifier, literal
 
 # Most of a call is spent reading the files' footers, which several can do at once.
 _THREADS = 4
@@ -19,7 +19,7 @@ _LONGEST_DEFINITION = 15_000
 
 
 def fits_in_a_view(manifest: Manifest, key: str) -> bool:
-    listed = ", ".join(map(identifier, manifest.entries[key].columns))
+    listed = ", ".join(map(identifier, manifest.listings[key].columns))
     return len(manifest.spelt_out(key)) + len(listed) <= _LONGEST_DEFINITION
 
 
@@ -32,8 +32,8 @@ class Publication:
 
     def _public(self, manifest: Manifest) -> set[Name]:
         """Sayan reads its own store through the manifest, so that needs no views."""
-        entries = manifest.entries.values()
-        return {(e.schema, e.name) for e in entries if e.schema != self._catalog.store}
+        listings = manifest.listings.values()
+        return {(e.schema, e.name) for e in listings if e.schema != self._catalog.store}
 
     def prepare(self) -> None:
         """Changes no row that a reader sees."""
@@ -62,14 +62,14 @@ class Publication:
         if name not in self._after:
             only = self._only_if(f"not {switched}", name)
             query = f"select * from ({old.definition(key)}) where {only}"
-            self._catalog.define(name, query, old.entries[key].grain)
+            self._catalog.define(name, query, old.listings[key].grain)
         elif name not in self._before:
             # This filter stays true, so the view needs no second call.
             self._settle_view(name, f"where {self._only_if(switched, name)}")
         elif old.definition(key) == new.definition(key):
             self._settle_view(name)
         else:
-            before, after = old.entries[key].columns, new.entries[key].columns
+            before, after = old.listings[key].columns, new.listings[key].columns
             both = before | {
                 column: kind if before.get(column, kind) == kind else "string"
                 for column, kind in after.items()
@@ -78,13 +78,13 @@ class Publication:
                 select {_fitted(before, both)} from ({old.definition(key)}) where not {switched}
                 union all
                 select {_fitted(after, both)} from ({new.definition(key)}) where {switched}"""
-            self._catalog.define(name, query, new.entries[key].grain)
+            self._catalog.define(name, query, new.listings[key].grain)
 
     def _settle_view(self, name: Name, where: str = "") -> None:
         key, new = alias(*name), self._new
         if (word := signature(new.definition(key))) not in self._catalog.views.get(name, ""):
             query = f"select * from ({new.definition(key)}) as {word} {where}"
-            self._catalog.define(name, query, new.entries[key].grain)
+            self._catalog.define(name, query, new.listings[key].grain)
 
     def _only_if(self, condition: str, name: Name) -> str:
         """An error rather than no rows, which would pass for an answer."""

@@ -11,7 +11,7 @@ from itertools import count
 from urllib.parse import unquote
 
 from sayan.engines.spark.catalog import Catalog
-from sayan.engines.spark.dialect import identifier, literal
+from sayan.engines.spark.sql import identifier, literal
 
 
 class Storage:

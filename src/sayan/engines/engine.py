@@ -1,0 +1,259 @@
+"""What a run asks of its target. Names and ownership are decided here, for every engine."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+from sayan.engines.base import STORE, UNTYPED, Place, Relation, Relations, Row, Target, folded
+from sayan.engines.parts import Opener
+from sayan.errors import TargetError
+from sayan.privacy import owner_only
+from sayan.sql.model import Model, UserQuery, rename_relations
+from sayan.sql.records import Record, RecordTable
+
+_MOST_NAMED = 5
+
+
+class Engine:
+    """Relations go by their model names (`core.patient`); the engine finds the real ones."""
+
+    def __init__(self, target: Target, open_parts: Opener, *, write: bool) -> None:
+        self.target = target
+        self.made: set[str] = set()
+        self.taken_over: list[str] = []
+        """The real names of other tools' relations that this run replaces."""
+        self._open_parts = open_parts
+        self._write = write
+        self._taking_over = False
+
+    def __enter__(self) -> Self:
+        with ExitStack() as resources:
+            resources.enter_context(owner_only())
+            parts = self._open_parts(self.target, resources, write=self._write)
+            self._resources = resources.pop_all()
+        self.connection = parts.connection
+        self._dialect = parts.dialect
+        self._loader = parts.loader
+        self._publisher = parts.publisher
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
+    ) -> None:
+        self._resources.close()
+
+    @property
+    def label(self) -> str:
+        """The target, fit to print."""
+        return self.connection.label
+
+    @property
+    def scratch(self) -> Path:
+        """A private folder that lasts as long as the engine is open."""
+        return self.connection.scratch
+
+    @property
+    def default_schema(self) -> str:
+        """Where a user's query finds a table that it names without a schema."""
+        return self.connection.default_schema
+
+    # Names
+
+    def schema(self, name: str) -> str:
+        prefix = self.target.schema_prefix
+        schema = f"{prefix}_{name}" if prefix else name
+        return schema.lower() if self._dialect.lower_cases_schemas else schema
+
+    def real_name(self, name: str) -> tuple[str, str]:
+        schema, _, relation = name.partition(".")
+        return self.schema(schema), relation
+
+    def quoted(self, name: str) -> str:
+        """What to call a relation in a `UserQuery`."""
+        return self._publisher.quoted(self._place(name))
+
+    def relations(self) -> Relations:
+        """The target's tables and views, as this run has left them so far."""
+        return self.connection.relations
+
+    def find(self, name: str) -> Relation | None:
+        return self.relations().get(folded(*self.real_name(name)))
+
+    def _place(self, name: str) -> Place:
+        schema, relation = self.real_name(name)
+        return Place(model=name, schema=schema, name=relation)
+
+    def _translated(self, query: str | UserQuery) -> str:
+        if isinstance(query, UserQuery):
+            return self._dialect.translate_users(query.sql)
+        return self._dialect.translate(rename_relations(query, self.quoted))
+
+    # Ownership
+
+    def allow_take_over(self) -> None:
+        """From here on, what is built replaces whatever has its name, instead of being refused."""
+        if not self._publisher.can_take_over:
+            raise TargetError(
+                f"--take-over cannot be all or nothing on {self.label}. Drop or rename the other"
+                " tables yourself, and build without it."
+            )
+        self._taking_over = True
+
+    def refuse_foreign(self, names: Iterable[str], *, replaceable: bool = True) -> None:
+        """Stop if building these would replace something that Sayan did not make, and may not."""
+        foreign = {name: found for name in names if (found := self.find(name)) and not found.ours}
+        replaceable = (
+            replaceable and self._publisher.can_take_over and not any(map(_is_protected, foreign))
+        )
+        taken = [f"{found.schema}.{found.name}" for found in foreign.values()]
+        if replaceable and self._taking_over:
+            for found in foreign.values():
+                self.relations()[folded(found.schema, found.name)] = replace(found, ours=True)
+            self.taken_over += taken
+        elif taken:
+            more = f" and {len(taken) - _MOST_NAMED} more" if len(taken) > _MOST_NAMED else ""
+            named = ", ".join(taken[:_MOST_NAMED])
+            later = " Once `sayan compare` satisfies you, `sayan build --take-over` replaces them."
+            raise TargetError(
+                f"{self.label} already has {named}{more}, which Sayan did not make"
+                " and will not replace. Build into another --target, or beside them with"
+                " --vars '{tuva_schema_prefix: sayan}'." + (later if replaceable else "")
+            )
+
+    def drop_stale(self, schemas: Collection[str]) -> None:
+        """Drop what earlier runs made in these schemas and this run did not."""
+        for name in self.own(schemas):
+            if name not in self.made:
+                self.drop(name)
+
+    def own(self, schemas: Collection[str]) -> list[str]:
+        """The relations that Sayan has made in these schemas."""
+        by_real_name = {self.schema(schema).lower(): schema for schema in schemas}
+        return [
+            f"{by_real_name[schema]}.{found.name}"
+            for (schema, _), found in self.relations().items()
+            if found.ours and schema in by_real_name
+        ]
+
+    def keep(self, name: str) -> None:
+        """Carry an earlier run's relation, if there is one, into this run."""
+        if self.find(name):
+            self.made.add(name)
+
+    def _claim(self, name: str) -> Place:
+        """The place of a relation that is about to be made, changed or dropped."""
+        place = self._place(name)
+        if not place.is_temporary:
+            self.refuse_foreign([name])
+        return place
+
+    def _note_made(self, place: Place, *, stored: bool) -> None:
+        if not place.is_temporary:
+            relation = Relation(place.schema, place.name, stored=stored, ours=True)
+            self.relations()[folded(*place.names)] = relation
+            self.made.add(place.model)
+
+    # Writing
+
+    def stores(self, model: Model) -> bool:
+        """Whether the model will be a table here."""
+        return model.stored and not (model.may_be_view and self._dialect.derives_quickly)
+
+    def create(self, model: Model) -> None:
+        """Make a model's table or view, in place of any that Sayan made before."""
+        place, stored = self._claim(model.name), self.stores(model)
+        query = self._translated(_query_of(model))
+        self._publisher.create(place, query, grain=model.grain, stored=stored)
+        self._note_made(place, stored=stored)
+
+    def append(self, model: Model) -> None:
+        """Add a model's rows to its table, making the table if need be."""
+        self.refuse_foreign([model.name], replaceable=False)
+        if self.find(model.name):
+            self._publisher.insert(self._place(model.name), self._translated(_query_of(model)))
+            self.made.add(model.name)
+        else:
+            self.create(model)
+
+    def delete(self, name: str, condition: str) -> None:
+        """Remove the rows that meet a condition, which must never be null."""
+        self._publisher.delete(self._claim(name), rename_relations(condition, self.quoted))
+
+    def drop(self, name: str) -> None:
+        """Remove a relation, if there is one."""
+        place = self._claim(name)
+        self._publisher.drop(place)
+        if not place.is_temporary:
+            self.relations().pop(folded(*place.names), None)
+
+    def load(self, name: str, query: str | UserQuery) -> None:
+        """Store input: the rows of a DuckDB query over local files, or those of a user's query."""
+        place = self._claim(name)
+        if isinstance(query, UserQuery):
+            self._loader.load_query(place, self._translated(query))
+        else:
+            self._loader.load_files(place, query)
+        self._note_made(place, stored=True)
+
+    def lend(self, name: str, file_query: str) -> None:
+        """Make a DuckDB query over local files readable, for this run, under a temporary name."""
+        self._loader.lend(self._place(name), file_query)
+
+    def publish(self) -> None:
+        """Make all that this run wrote visible, at once. Nothing can be written afterwards."""
+        self._publisher.publish()
+
+    # Reading
+
+    def numbered(self, name: str) -> str:
+        """A query for a loaded table, with the `ROW` column."""
+        return f"select {self._loader.numbered_columns(self._place(name))} from {name}"
+
+    def columns(self, query: str | UserQuery) -> dict[str, str]:
+        """The names of a query's columns, and their types as DuckDB spells them."""
+        translated = self._translated(query)
+        described = self.connection.describe(translated)
+        if isinstance(query, UserQuery):
+            untyped = self._dialect.untyped_columns(translated)
+        else:
+            untyped = set()
+        return {
+            name: UNTYPED if position in untyped else self._dialect.duckdb_type(kind)
+            for position, (name, kind) in enumerate(described.items())
+        }
+
+    def rows(self, query: str) -> list[Row]:
+        """The result of one of Sayan's own queries, which must be small."""
+        return self.connection.rows(self._translated(query))
+
+    def scalar(self, query: str) -> Any:
+        return self.rows(query)[0][0]
+
+    def read(self, table: RecordTable[Record], where: str = "true") -> list[Record]:
+        """A table's records, or none if it has not been made."""
+        found = self.find(table.name)
+        if not (found and found.ours):
+            return []
+        return [table.parse(row) for row in self.rows(table.select(where))]
+
+    def ask(self, sql: str) -> tuple[list[str], Iterator[Row]]:
+        """Run a query in the engine's own dialect, giving its column names and rows."""
+        return self.connection.ask(sql)
+
+    def export(self, relation: Relation, path: Path) -> None:
+        """Write a relation as Parquet or CSV, by the suffix of `path`."""
+        self._loader.export(relation, path)
+
+
+def _query_of(model: Model) -> str | UserQuery:
+    return UserQuery(model.query) if model.is_users else model.query
+
+
+def _is_protected(name: str) -> bool:
+    """A user's own input table is read, and something unknown in the store is not Tuva's."""
+    schema, _, relation = name.partition(".")
+    is_input = schema == "input_layer" and not relation.startswith("input_layer__")
+    return is_input or schema == STORE

@@ -1,0 +1,108 @@
+"""A run is one transaction. Readers keep their snapshots throughout, and do not block it.
+
+A table that keeps its columns has its rows deleted and inserted, so its grants, indexes and
+dependent views stay. Whatever would lock readers out (a view, a change of columns, a drop) has
+a temporary stand-in during the run, and is done in the moment before the commit.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from sayan.engines.base import Place, comment_for, folded, kind_of
+from sayan.engines.parts import Dialect, Publisher
+from sayan.engines.postgres.connection import PostgresConnection
+from sayan.engines.postgres.publication import Deferred, Publication, final_name, stand_in
+from sayan.engines.postgres.types import collation, refuse_long_name
+from sayan.errors import QueryError, TargetError
+from sayan.interrupts import committing
+from sayan.sql.quoting import identifier, literal
+
+
+class PostgresPublisher(Publisher):
+    can_take_over = True
+
+    def __init__(self, connection: PostgresConnection, dialect: Dialect) -> None:
+        self._run = connection.run
+        self._describe = connection.describe
+        self._relations = connection.relations
+        self._dialect = dialect
+        self._publication = Publication(self._run, self._describe, dict(self._relations))
+        self._is_stored: dict[str, bool] = {}
+        """For each temporary relation."""
+        self._rewritten: list[str] = []
+
+    def quoted(self, place: Place) -> str:
+        return final_name(place.names) if self._is_in_place(place) else stand_in(place.names)
+
+    def _is_in_place(self, place: Place) -> bool:
+        return not place.is_temporary and place.names not in self._publication.deferred
+
+    def create(self, place: Place, query: str, *, grain: str, stored: bool) -> None:
+        columns = self._describe(query)
+        values = ", ".join(
+            f"{identifier(column)}{collation(kind)} as {identifier(column.lower())}"
+            for column, kind in columns.items()
+        )
+        query = f"select {values} from ({query}) as model"
+        wanted = {column.lower(): kind for column, kind in columns.items()}
+        if stored and self._can_refill(place, wanted):
+            real = self.quoted(place)
+            self._run(f"delete from {real}")
+            self._run(f"insert into {real} ({', '.join(map(identifier, wanted))}) {query}")
+            self._rewritten.append(real)
+        else:
+            real = self.make_room(place, grain=grain, stored=stored, query=query)
+            self._run(f"create {kind_of(stored)} {real} as {query}")
+        self.finish(place, grain=grain, stored=stored)
+
+    def _can_refill(self, place: Place, columns: Mapping[str, str]) -> bool:
+        found = self._relations.get(folded(*place.names))
+        if not (found and found.stored and self._is_in_place(place)):
+            return False
+        return self._describe(f"select * from {self.quoted(place)}") == columns
+
+    def make_room(self, place: Place, *, grain: str, stored: bool, query: str = "") -> str:
+        """Where to make a relation: in its place if it is a new table, else as a stand-in."""
+        self.drop(place)
+        if place.is_temporary:
+            self._is_stored[place.model] = stored
+        else:
+            refuse_long_name(place.schema)
+            refuse_long_name(place.name)
+            self._publication.require_schema(place.schema)
+            if not stored or place.names in self._publication.existing:
+                deferred = Deferred(stored=stored, query=query, comment=comment_for(grain))
+                self._publication.deferred[place.names] = deferred
+        return self.quoted(place)
+
+    def finish(self, place: Place, *, grain: str, stored: bool) -> None:
+        """Gather the statistics of a relation that has its rows, and mark it as Sayan's."""
+        real = self.quoted(place)
+        if stored:
+            self._run(f"analyze {real}")
+        if self._is_in_place(place):
+            self._run(f"comment on table {real} is {literal(comment_for(grain))}")
+        self._publication.dropped.discard(place.names)
+
+    def insert(self, place: Place, query: str) -> None:
+        columns = ", ".join(map(identifier, self._describe(query)))
+        self._run(f"insert into {self.quoted(place)} ({columns}) {query}")
+
+    def delete(self, place: Place, condition: str) -> None:
+        self._run(self._dialect.translate(f"delete from {self.quoted(place)} where {condition}"))
+        self._rewritten.append(self.quoted(place))
+
+    def drop(self, place: Place) -> None:
+        if place.model in self._is_stored:
+            kind = kind_of(self._is_stored.pop(place.model))
+            self._run(f"drop {kind} if exists {self.quoted(place)} cascade")
+        elif not place.is_temporary and folded(*place.names) in self._relations:
+            self._publication.drop(place.names)
+
+    def publish(self) -> None:
+        self._publication.apply()
+        with committing():
+            self._run("commit")
+        with suppress(TargetError, QueryError):
+            if self._rewritten:
+                self._run(f"vacuum (skip_locked) {', '.join(dict.fromkeys(self._rewritten))}")
