@@ -37,7 +37,7 @@ class DuckDBPublisher(Publisher):
         if not any(schema == place.schema for schema, _ in self._connection.relations):
             self._run(f"create schema if not exists {identifier(place.schema)}")
         if stored:
-            self._space.make_room()
+            self._space.make_room(place)
         self._run(f"create {kind} {name} as {query}")
         self._run(f"comment on {kind} {name} is {literal(comment_for(grain))}")
 

@@ -10,16 +10,16 @@ from pathlib import Path
 
 import duckdb
 
-from sayan.engines.base import STORE, Place, folded
+from sayan.engines.base import INPUT_ROW, Place, comment_for, folded
 from sayan.engines.duckdb.attaching import PRIVATE, ROW_GROUP, attach
 from sayan.engines.duckdb.connection import DuckDBConnection
 from sayan.sql.quoting import identifier, literal
 
-# Of the room that the tables outside the store take, which is less than a fresh build.
+# Of the room in use, leaving out earlier runs' input, which may be snapshots.
 # The promise is a half: the rest is for blocks that appending leaves part full.
 _MOST_WASTE = 0.4
 # Of the file's cells. A checkpoint writes the whole catalog, so there is not one for each table.
-_WORTH_A_CHECKPOINT = 0.1
+_WORTH_A_CHECKPOINT = 0.02
 _MOST_ROWS_TO_MERGE = 4 * ROW_GROUP
 _COMPACT = "sayan_compact"
 
@@ -43,6 +43,7 @@ class Space:
         self._connection = connection
         self._run = connection.rows
         self._added_to: set[tuple[str, str]] = set()
+        self._made: set[tuple[str, str]] = set()
         self._has_deleted = False
         self._has_dropped = False
         self._dropped_share = 0.0
@@ -73,8 +74,9 @@ class Space:
         self._has_dropped = True
         self._dropped_share += self._shares.pop(folded(*place.names), 0)
 
-    def make_room(self) -> None:
-        """Let the next table take the blocks of those that were dropped."""
+    def make_room(self, place: Place) -> None:
+        """Let a new table take the blocks of those that were dropped."""
+        self._made.add(folded(*place.names))
         # After a delete, a checkpoint would close the gaps and so change `rowid`.
         if self._dropped_share >= _WORTH_A_CHECKPOINT and not self._has_deleted:
             self._run("checkpoint")
@@ -94,14 +96,14 @@ class Space:
         ((used, waste),) = self._run("""
             select used_blocks, free_blocks from pragma_database_size()
             where database_name = current_database()""")
-        for table in self._tables().values():
-            in_store = table.schema.lower().endswith(STORE)
+        for name, table in self._tables().items():
+            is_old_input = table.comment == comment_for(INPUT_ROW) and name not in self._made
             ((rows,),) = self._run(f"select count(*) from {table.quoted}")
-            if table.slots and (in_store or rows < table.slots):
+            if table.slots and (is_old_input or rows < table.slots):
                 blocks = self._blocks(table)
                 deleted = blocks * (1 - rows / table.slots)
                 waste += deleted
-                used -= blocks if in_store else deleted
+                used -= blocks if is_old_input else deleted
         return bool(waste > _MOST_WASTE * used)
 
     def _blocks(self, table: _Table) -> int:
