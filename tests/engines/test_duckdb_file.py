@@ -110,7 +110,7 @@ def test_a_writer_is_named(file):
 def test_no_writer_or_run_can_start_during_a_run(file):
     with writing(file):
         file.read_bytes()
-        assert b"lock" in subprocess.run(python(CRASH, file), capture_output=True).stderr  # noqa: PLW1510
+        assert b"lock" in subprocess.run(python(CRASH, file), capture_output=True).stderr
         with pytest.raises(duckdb.Error, match="already attached"):
             duckdb.connect(file)
         with pytest.raises(TargetError, match="building it"):

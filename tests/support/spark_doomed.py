@@ -14,7 +14,8 @@ def publish(target, number, extra="core.extra"):
         engine.create(Model("core.kept", "a number", "select n from work.numbers"))
         engine.create(view("core.shown", "a number", "select n from core.kept"))
         engine.create(Model(extra, "a number", "select n from work.numbers"))
-        engine.drop_stale(["core"])
+        for name in set(engine.own(["core"])) - {"core.kept", "core.shown", extra}:
+            engine.drop(name)
         engine.publish()
 
 

@@ -22,7 +22,6 @@ class Engine:
 
     def __init__(self, target: Target, open_parts: Opener, *, write: bool) -> None:
         self.target = target
-        self.made: set[str] = set()
         self.taken_over: list[str] = []
         """The real names of other tools' relations that this run replaces."""
         self._open_parts = open_parts
@@ -123,12 +122,6 @@ class Engine:
                 " --vars '{tuva_schema_prefix: sayan}'." + (later if replaceable else "")
             )
 
-    def drop_stale(self, schemas: Collection[str]) -> None:
-        """Drop what earlier runs made in these schemas and this run did not."""
-        for name in self.own(schemas):
-            if name not in self.made:
-                self.drop(name)
-
     def own(self, schemas: Collection[str]) -> list[str]:
         """The relations that Sayan has made in these schemas."""
         by_real_name = {self.schema(schema).lower(): schema for schema in schemas}
@@ -137,11 +130,6 @@ class Engine:
             for (schema, _), found in self.relations().items()
             if found.ours and schema in by_real_name
         ]
-
-    def keep(self, name: str) -> None:
-        """Carry an earlier run's relation, if there is one, into this run."""
-        if self.find(name):
-            self.made.add(name)
 
     def _claim(self, name: str) -> Place:
         """The place of a relation that is about to be made, changed or dropped."""
@@ -154,7 +142,6 @@ class Engine:
         if not place.is_temporary:
             relation = Relation(place.schema, place.name, stored=stored, ours=True)
             self.relations()[folded(*place.names)] = relation
-            self.made.add(place.model)
 
     # Writing
 
@@ -174,7 +161,6 @@ class Engine:
         self.refuse_foreign([model.name], replaceable=False)
         if self.find(model.name):
             self._publisher.insert(self._place(model.name), self._translated(_query_of(model)))
-            self.made.add(model.name)
         else:
             self.create(model)
 
