@@ -1,8 +1,10 @@
 """What a run reports. It holds counts, codes and amounts, and never an identifier."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import InitVar, dataclass, field
 from datetime import date
 from decimal import Decimal
+from typing import Self
 
 from sayan import notebook
 from sayan.engines import Target
@@ -11,6 +13,7 @@ from sayan.steps import Timing
 from sayan.store.history import MonitorResult
 from sayan.tables import ResultTable, anchored
 from sayan.transform.quality.metrics import Metric
+from sayan.transform.quality.outcomes import Outcome
 from sayan.transform.quality.structural import Structure
 from sayan.trust.reconciliation import Entry
 
@@ -32,6 +35,33 @@ class Finding:
     accepted: bool
     description: str
     code_sets: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls, outcome: Outcome, *, accepted: bool, description: str, code_sets: tuple[str, ...]
+    ) -> Self:
+        return cls(
+            data_source=outcome.data_source,
+            test_name=outcome.test_name,
+            severity=outcome.severity,
+            status=outcome.status,
+            failed_count=outcome.failed_count,
+            tested_count=outcome.tested_count,
+            unverified_count=outcome.unverified_count,
+            failure_rate=outcome.failure_rate,
+            persons_affected=outcome.persons_affected,
+            paid_amount_affected=outcome.paid_amount_affected,
+            accepted=bool(outcome.failed_count) and accepted,
+            description=description,
+            code_sets=code_sets,
+        )
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(
+        findings,
+        key=lambda f: (f.severity, -(f.failure_rate or 0), f.test_name, f.data_source or ""),
+    )
 
 
 @dataclass(frozen=True)
@@ -63,6 +93,35 @@ class Quality:
     logic_was_tested: bool
     """False if only the structural checks ran."""
 
+    def _readiness(self) -> str:
+        return f"{sum(each.ready for each in self.verdicts)} of {len(self.verdicts)} sources ready"
+
+    def _html_tables(self) -> Iterator[str]:
+        yield notebook.table(
+            "Readiness",
+            ("Source", "Ready", "Why not"),
+            (
+                (v.data_source, "yes" if v.ready else "no", " ".join(v.reasons))
+                for v in self.verdicts
+            ),
+        )
+        yield notebook.table(
+            "Failing tests",
+            ("Source", "Test", "Severity", "Failed", "Tested", "Accepted"),
+            (
+                (
+                    f.data_source,
+                    f.test_name,
+                    f"S{f.severity}",
+                    f.failed_count,
+                    f.tested_count,
+                    "yes" if f.accepted else None,
+                )
+                for f in self.findings
+                if f.failed_count
+            ),
+        )
+
 
 @dataclass(frozen=True, repr=False)
 class _Result:
@@ -89,6 +148,13 @@ class _Result:
             raise TargetError("This copy of a result has no target. Ask the original for tables.")
         return ResultTable(target, name)
 
+    def _page(self, headline: str, tables: Iterable[str]) -> str:
+        filled = [
+            f"{name}: absent columns stand as nulls ({len(columns)})."
+            for name, columns in self.filled_columns.items()
+        ]
+        return notebook.page(headline, tables, [*filled, *self.notices])
+
 
 @dataclass(frozen=True, repr=False)
 class CheckResult(_Result):
@@ -98,11 +164,14 @@ class CheckResult(_Result):
     def ready(self) -> bool:
         return all(verdict.ready for verdict in self.quality.verdicts)
 
+    def _headline(self) -> str:
+        return f"run {self.run_id} in {self.target}, {self.quality._readiness()}"
+
     def __repr__(self) -> str:
-        return f"<CheckResult: {notebook.check_headline(self)}>"
+        return f"<CheckResult: {self._headline()}>"
 
     def _repr_html_(self) -> str:
-        return notebook.check_html(self)
+        return self._page(f"Check: {self._headline()}", self.quality._html_tables())
 
 
 @dataclass(frozen=True, repr=False)
@@ -124,8 +193,32 @@ class BuildResult(_Result):
     def held(self) -> list[str | None]:
         return [each.data_source for each in self.decisions if each.decision == "held"]
 
+    def _headline(self) -> str:
+        headline = f"run {self.run_id} in {self.target}, {len(self.tables)} tables"
+        if self.held:
+            headline += f", {len(self.held)} of {len(self.decisions)} sources held"
+        return f"{headline}, {self.quality._readiness()}" if self.quality else headline
+
     def __repr__(self) -> str:
-        return f"<BuildResult: {notebook.build_headline(self)}>"
+        return f"<BuildResult: {self._headline()}>"
 
     def _repr_html_(self) -> str:
-        return notebook.build_html(self)
+        tables = [
+            notebook.table(
+                "Decisions",
+                ("Source", "Decision", "Why"),
+                ((d.data_source, d.decision, " ".join(d.reasons)) for d in self.decisions),
+            ),
+            *(self.quality._html_tables() if self.quality else ()),
+            notebook.table("Tables", ("Table", "Rows"), self.tables.items()),
+            notebook.table(
+                "Left out on the way to Core",
+                ("Source", "Input", "Reason", "Rows", "Paid"),
+                (
+                    (e.data_source, e.input_table_name, e.reason, e.row_count, e.paid_amount)
+                    for e in self.reconciliation
+                    if e.reason and e.row_count
+                ),
+            ),
+        ]
+        return self._page(f"Build: {self._headline()}", tables)
