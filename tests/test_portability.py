@@ -116,8 +116,8 @@ def test_an_unsafe_construct_is_refused(query):
 @pytest.mark.only_on("duckdb")
 def test_a_shared_table_reads_neither_the_input_nor_what_lasts_only_for_some_sources(models):
     allowed = {m.name for m in models if m.stored and not is_temporary(m.name)}
-    allowed |= {m.name for m in models if all(r.startswith("terminology.") for r in m.reads)}
+    allowed |= {m.name for m in models if all(r.startswith("code_sets.") for r in m.reads)}
     shared = [model for model in models if model.scope is Scope.SHARED]
     others = [(m.name, read) for m in shared for read in m.reads if read not in allowed]
     assert shared
-    assert [pair for pair in others if not pair[1].startswith("terminology.")] == []
+    assert [pair for pair in others if not pair[1].startswith("code_sets.")] == []

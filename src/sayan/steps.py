@@ -38,7 +38,7 @@ class Steps:
         self._profile = profile
         self._timings = [Timing("starting")]
         self._clock = time.perf_counter()
-        self._unread_sets = {f"terminology.{name}": found for name, found in terminology.items()}
+        self._unread_sets = {f"code_sets.{name}": found for name, found in terminology.items()}
         self._progress = progress
         self._done = 0.0
 

@@ -24,19 +24,23 @@ def query(
     sql: Annotated[str, Argument(help="A query. The target is opened read-only.")],
     project: options.ProjectOption = None,
     target: options.Target = None,
+    terminology: options.Terminology = None,
+    vars: options.Vars = None,
     json: options.Json = False,
     as_csv: Annotated[bool, Option("--csv", help="Print the result as CSV.")] = False,
 ) -> None:
     """Run a query on the target, and print its rows."""
     from sayan.cli import terminal
     from sayan.engines.local import as_spreadsheet_text
+    from sayan.project import Options
+    from sayan.tools.querying import answer
 
     if json and as_csv:
         raise ConfigError("Choose --json or --csv, not both.")
     if not sql.strip():
         raise ConfigError("The query is empty. Try: sayan query 'show all tables'")
-    with options.engine_for(project, target, None) as engine:
-        columns, rows = engine.ask(sql)
+    given = Options(target=target, terminology=terminology, vars=vars)
+    with answer(sql, project, given) as (columns, rows):
         if json:
             names = _distinct(columns)
             terminal.print_json([dict(zip(names, row, strict=True)) for row in rows])

@@ -225,6 +225,13 @@ class Engine:
             return []
         return [table.parse(row) for row in self.rows(table.select(where))]
 
+    def in_own_dialect(self, query: str) -> str:
+        """One of Sayan's own queries, fit to be part of what `ask` is given."""
+        translated = self._translated(query)
+        # Spark learns of a relation only when a query is first described or run.
+        self.connection.describe(translated)
+        return translated
+
     def ask(self, sql: str) -> tuple[list[str], Iterator[Row]]:
         """Run a query in the engine's own dialect, giving its column names and rows."""
         return self.connection.ask(sql)

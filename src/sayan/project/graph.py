@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sayan.contract import CORE_TABLES, INPUT_TABLES
-from sayan.engines import Engine
 from sayan.errors import ModelError, QueryError, did_you_mean
 from sayan.project.raw import RAW, raw_relation
-from sayan.sql.model import MARTS, PUBLISHED_SCHEMAS
+from sayan.sql.model import MARTS, PUBLISHED_SCHEMAS, REFERENCE_SCHEMAS
+from sayan.store.references import References, reference_table
+from sayan.terminology.reference import REFERENCE_TABLES
 
 if TYPE_CHECKING:
     from sayan.project.models import Reference, UserModel
@@ -21,8 +22,11 @@ _QUOTED_NAME = re.compile(r'["`]([^"`,\n]+)["`]')
 
 
 class ModelGraph:
-    def __init__(self, folder: Path | None, sources: Collection[str], engine: Engine) -> None:
-        self.engine = engine
+    def __init__(
+        self, folder: Path | None, sources: Collection[str], references: References
+    ) -> None:
+        self.references = references
+        self.engine = engine = references.engine
         self.sources = sources
         self.models = read_models(folder) if folder else {}
         self._schemas = {
@@ -55,20 +59,27 @@ class ModelGraph:
         references = self.models[name].references
         return {ref.name for ref in references if ref.schema == RAW and ref.name in self.sources}
 
+    def sets_of(self, name: str) -> set[str]:
+        """The code sets that a model reads from Sayan, the calendar among them."""
+        return set(filter(None, map(self._set_at, self.models[name].references)))
+
     def sayans_relations(self, name: str) -> Iterator[str]:
         """Those that a model reads, itself or through other models."""
         for needed in self.needed_for([name]):
             if needed in INPUT_TABLES:
                 yield f"input_layer.{needed}"
             for reference in self.models[needed].references:
-                if (schema := self._schemas.get(reference.schema)) and schema != MARTS:
+                schema = self._schemas.get(reference.schema)
+                if schema and schema not in (MARTS, *REFERENCE_SCHEMAS):
                     yield f"{schema}.{reference.name}"
 
     def reads_target(self, name: str) -> bool:
-        """Whether a model reads a table that is neither a model nor a source."""
+        """Whether a model reads a table that is not a model, a source or one of Sayan's sets."""
         model = self.models[name]
         return any(
-            not self._model_at(model, ref) and not (ref.schema == RAW and ref.name in self.sources)
+            not self._model_at(model, ref)
+            and not self._set_at(ref)
+            and not (ref.schema == RAW and ref.name in self.sources)
             for ref in model.references
         )
 
@@ -98,6 +109,13 @@ class ModelGraph:
         maps_namesake = reference.name == reader.name and self._in_target(reference)
         return None if maps_namesake else reference.name
 
+    def _set_at(self, reference: "Reference") -> str | None:
+        """The set that a name stands for, unless the target has someone else's table so named."""
+        relation = reference_table(self.engine, reference.schema, reference.name)
+        if not relation or self._in_target(reference) or self._prefixed_in_target(reference):
+            return None
+        return REFERENCE_TABLES[relation]
+
     def _in_target(self, reference: "Reference") -> bool:
         schema = reference.schema or self.engine.default_schema
         found = self.engine.relations().get((schema, reference.name))
@@ -106,6 +124,8 @@ class ModelGraph:
     def _built_by_sayan(self, reference: "Reference") -> str | None:
         """The model name of a relation in one of Sayan's schemas, unless it is someone else's."""
         schema = self._schemas.get(reference.schema)
+        if schema in REFERENCE_SCHEMAS:
+            return None
         # Under a schema prefix, another tool's Core may stand beside Sayan's.
         if schema == "core" and reference.name in CORE_TABLES:
             return f"core.{reference.name}"
@@ -148,14 +168,16 @@ class ModelGraph:
             return self.engine.quoted(self.relation(read, built))
         if reference.schema == RAW and reference.name in self.sources:
             return self.engine.quoted(raw_relation(reference.name, with_file=model.wants_file))
+        if code_set := self._set_at(reference):
+            return self.engine.quoted(self.references.readable(code_set, str(model.file)))
         schema = self._schemas.get(reference.schema)
         name = f"{schema}.{reference.name}"
-        if name in built and model.name in self.downstream:
+        if name in built and schema not in REFERENCE_SCHEMAS and model.name in self.downstream:
             return self.engine.quoted(name)
         if not self._built_by_sayan(reference):
             if self._in_target(reference) or reference.schema in _SYSTEM_SCHEMAS:
                 return None
-            if schema:
+            if schema and self._prefixed_in_target(reference):
                 return self.engine.quoted(name)
         elif schema == "core" and reference.name in CORE_TABLES:
             domains = " or ".join(CORE_TABLES[reference.name].domains)
@@ -164,6 +186,7 @@ class ModelGraph:
                 " and enable that domain, or remove the model."
             )
         known = [*self.models, *(f"{RAW}.{source}" for source in self.sources), *built]
+        known += REFERENCE_TABLES
         known += [".".join(key) for key, found in self.engine.relations().items() if not found.ours]
         raise ModelError(
             f"{model.file} reads {reference}, which is not a model, a source in sayan.yml, a table"

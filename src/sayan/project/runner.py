@@ -20,17 +20,23 @@ from sayan.sql.model import Model, UserQuery
 from sayan.sql.quoting import identifier
 from sayan.steps import Steps
 from sayan.store.history import digest
+from sayan.store.references import References
+from sayan.terminology import Terminology
+from sayan.terminology.reference import ReferenceSets
 
 
 class ModelRunner:
     """Each source is read, and each staging model built, at most once in a run."""
 
-    def __init__(self, project: Project, steps: Steps) -> None:
+    def __init__(self, project: Project, steps: Steps, terminology: Terminology) -> None:
         self.project = project
         self.steps = steps
         self.engine = steps.engine
         models = None if project.host else project.folder / "models"
-        self.graph = ModelGraph(models, project.source_names, self.engine)
+        self.references = References(
+            self.engine, ReferenceSets(terminology, project.terminology_folder)
+        )
+        self.graph = ModelGraph(models, project.source_names, self.references)
         self.watch = Watch()
         """The files that models have read."""
         self._source_digests: dict[str, str | None] = {}
@@ -42,14 +48,17 @@ class ModelRunner:
         return find_sources(self.project)
 
     def digest(self, name: str) -> str | None:
-        """Of all that a model's rows depend on. None if that is more than its SQL and sources."""
+        """Of all that a model's rows depend on. None unless that is SQL, sources and code sets."""
         graph = self.graph
         needed = graph.needed_for([name])
         if any(graph.reads_target(n) or not graph.models[n].is_repeatable for n in needed):
             return None
         sources = {source: self._digest_of_source(source) for source in self._sources_behind(name)}
         queries = {each: graph.models[each].sql for each in needed}
-        return digest(queries, sources) if all(sources.values()) else None
+        read = sorted({code_set for each in needed for code_set in graph.sets_of(each)})
+        versions = {code_set: self.references.sets.version(code_set) for code_set in read}
+        is_known = all(sources.values()) and all(versions.values())
+        return digest(queries, sources, versions) if is_known else None
 
     def prepared(self, name: str, *, stored: bool = True) -> str:
         """An input model's query, once all that it reads is built."""

@@ -148,6 +148,9 @@ class ProjectFile(Strict):
     partial_terminology: list[str] = Field(
         [], description="Sets in that folder that can confirm a code but not refute one."
     )
+    terminology_tables: bool = Field(
+        False, description="Also stores the code sets and the calendar in the target."
+    )
     fill_missing: bool = Field(False, description="Supplies nulls for absent contract columns.")
     sources: dict[Name, Annotated[RawSource, BeforeValidator(_as_source)]] = Field(
         {},

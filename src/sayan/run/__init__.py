@@ -12,6 +12,7 @@ from sayan.run.assess import assess
 from sayan.run.build import build
 from sayan.run.decide import Decided, decide
 from sayan.run.extend import extend
+from sayan.run.furnish import furnish
 from sayan.run.load import Loaded, load
 from sayan.run.publish import publish
 from sayan.run.reach import Reach
@@ -37,8 +38,9 @@ def finish(session: Session, decided: Decided, examined: Examined | None = None)
     recorded = record(session, decided, examined)
     stages = [*(examined or ()), built, reconciled, recorded]
     extended = extend(session, built, stages)
-    tables = reporting.row_counts(session, [built, extended])
-    publish(session, decided, [*stages, extended])
+    tables = reporting.row_counts(session.engine, built.relations | extended.relations)
+    furnished = furnish(session)
+    publish(session, decided, [*stages, extended, furnished])
     return reporting.build_result(session, examined, decided, built, reconciled, tables)
 
 

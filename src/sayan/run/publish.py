@@ -6,7 +6,7 @@ from sayan.errors import InputError
 from sayan.run.decide import Decided
 from sayan.run.session import Session
 from sayan.run.stage import Written, owners_after
-from sayan.sql.model import PUBLISHED_SCHEMAS
+from sayan.sql.model import PUBLISHED_SCHEMAS, REFERENCE_SCHEMAS
 from sayan.store.ownership import OWNERS, Ownership, Stage
 
 
@@ -17,7 +17,9 @@ def publish(session: Session, decided: Decided, stages: Iterable[Written]) -> No
     owners = owners_after(session.before.owners, stages) | {OWNERS.name: Stage.RECORD}
     engine.create(OWNERS.model(Ownership(name, stage) for name, stage in sorted(owners.items())))
     owned = set(map(str.lower, owners))
-    for name in engine.own(PUBLISHED_SCHEMAS):
+    # dbt has just made the reference tables that its models read, and has yet to run some of those.
+    spared = REFERENCE_SCHEMAS if session.project.host else ()
+    for name in engine.own([schema for schema in PUBLISHED_SCHEMAS if schema not in spared]):
         if name.lower() not in owned:
             engine.drop(name)
     engine.publish()

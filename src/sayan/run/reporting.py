@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sayan import results
+from sayan.engines import Engine
 from sayan.project import Project
 from sayan.run.assess import Assessed
 from sayan.run.build import Built
@@ -11,7 +12,6 @@ from sayan.run.decide import Decided
 from sayan.run.reconcile import Reconciled
 from sayan.run.record import Examined
 from sayan.run.session import Session, now
-from sayan.run.stage import Written
 from sayan.sql.model import MARTS
 from sayan.transform.quality.structural import Result
 
@@ -78,11 +78,11 @@ def short_of_core(project: Project, checked: results.CheckResult | None) -> resu
     )
 
 
-def row_counts(session: Session, stages: Iterable[Written]) -> dict[str, int]:
-    engine = session.engine
+def row_counts(engine: Engine, relations: Iterable[str]) -> dict[str, int]:
+    """Of the Core tables and marts among these."""
     return {
         ".".join(engine.real_name(name)): engine.scalar(f"select count(*) from {name}")
-        for name in sorted(name for each in stages for name in each.relations)
+        for name in sorted(relations)
         if name.partition(".")[0] in ("core", MARTS)
     }
 
@@ -104,10 +104,7 @@ def _quality(assessed: Assessed) -> results.Quality:
     readings = (result for each in assessed.evidence for result in each.monitors)
     return results.Quality(
         structure=assessed.findings.admission.matrix,
-        findings=sorted(
-            _findings(assessed),
-            key=lambda f: (f.severity, -(f.failure_rate or 0), f.test_name, f.data_source or ""),
-        ),
+        findings=results.worst_first(_findings(assessed)),
         failed_metrics=[m for m in assessed.findings.metrics if m.status is Result.FAIL],
         fired_monitors=[result for result in readings if result.status is Result.FAIL],
         verdicts=[
@@ -123,18 +120,9 @@ def _findings(assessed: Assessed) -> Iterator[results.Finding]:
     tests = {t.test_name(test): test for t in assessed.findings.flag_tables for test in t.tests}
     for each in assessed.findings.outcomes:
         if each.failed_count or each.unverified_count:
-            yield results.Finding(
-                data_source=each.data_source,
-                test_name=each.test_name,
-                severity=each.severity,
-                status=each.status,
-                failed_count=each.failed_count,
-                tested_count=each.tested_count,
-                unverified_count=each.unverified_count,
-                failure_rate=each.failure_rate,
-                persons_affected=each.persons_affected,
-                paid_amount_affected=each.paid_amount_affected,
-                accepted=bool(each.failed_count and assessed.acceptances.of(each)),
+            yield results.Finding.of(
+                each,
+                accepted=assessed.acceptances.of(each) is not None,
                 description=tests[each.test_name].description,
                 code_sets=tests[each.test_name].code_sets,
             )

@@ -109,7 +109,7 @@ def open_session(
                 before=before,
                 terminology=terminology,
                 steps=steps,
-                models=ModelRunner(project, steps),
+                models=ModelRunner(project, steps, terminology),
             )
     except BaseException as error:
         # A first run that fails leaves nothing behind, so it has nowhere to be recorded.

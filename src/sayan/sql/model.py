@@ -9,6 +9,8 @@ from functools import cached_property
 from sayan.sql.run_date import parameters_of
 
 MARTS = "marts"
+REFERENCE_SCHEMAS = ("provider_data", "terminology", "reference_data")
+"""Where users find code sets. Sayan's own queries read them from `code_sets`."""
 PUBLISHED_SCHEMAS = (
     "input_layer",
     "normalized_layer",
@@ -18,8 +20,9 @@ PUBLISHED_SCHEMAS = (
     "data_quality",
     MARTS,
     "sayan_store",
+    *REFERENCE_SCHEMAS,
 )
-TEMPORARY_SCHEMAS = ("work", "terminology")
+TEMPORARY_SCHEMAS = ("work", "code_sets")
 """These last for one run, so no published view may read them."""
 
 ROW = "_sayan_row"

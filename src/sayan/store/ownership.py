@@ -17,6 +17,7 @@ class Stage(StrEnum):
     RECONCILE = "reconcile"
     RECORD = "record"
     EXTEND = "extend"
+    FURNISH = "furnish"
 
 
 @dataclass(frozen=True)

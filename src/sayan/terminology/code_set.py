@@ -9,7 +9,7 @@ from enum import StrEnum
 @dataclass(frozen=True)
 class CodeSet:
     name: str
-    """Tuva's table name. Queries read the set as `terminology.<name>`."""
+    """Tuva's table name. Sayan's queries read the set as `code_sets.<name>`."""
     purpose: str
     columns: tuple[str, ...]
     """The columns that Sayan reads, under Tuva's names."""

@@ -132,7 +132,7 @@ def _inputs() -> dict[str, Lineage]:
 
 def _code_sets() -> dict[str, Lineage]:
     return {
-        f"terminology.{name}": dict.fromkeys((*code_set.columns, ROWS), NO_ORIGINS)
+        f"code_sets.{name}": dict.fromkeys((*code_set.columns, ROWS), NO_ORIGINS)
         for name, code_set in CODE_SETS.items()
     }
 

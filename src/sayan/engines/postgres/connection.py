@@ -1,7 +1,7 @@
 """One session with one transaction, which lasts for the run."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,6 +17,7 @@ from sayan.engines.postgres.own_sql import TRY_CAST
 from sayan.errors import TargetError
 from sayan.sql.quoting import literal
 
+_BEGIN_READING = "begin isolation level repeatable read, read only"
 _WORK_MEMORY = "256MB"
 
 
@@ -35,8 +36,17 @@ class PostgresConnection(Connection):
         if write:
             self._lock(target.schema_prefix)
             self.run(TRY_CAST)
-        self.run("begin" if write else "begin isolation level repeatable read, read only")
+        self.run("begin" if write else _BEGIN_READING)
         self._read_catalog()
+
+    @contextmanager
+    def making_temporary_tables(self) -> Iterator[None]:
+        """A read-only transaction may not make even those, so a reader steps out of its own."""
+        if not self._is_writing:
+            self.run("commit")
+        yield
+        if not self._is_writing:
+            self.run(_BEGIN_READING)
 
     def _lock(self, prefix: str | None) -> None:
         name = literal(f"sayan {prefix or ''}")

@@ -19,6 +19,7 @@ _PATIENT_EXPORT = "exports/ehr_patients.csv"
 _SETTINGS = f"""\
 # Every member, provider, claim and health record here is made up.
 terminology: terminology
+terminology_tables: true
 sources:
   ehr_patients: {_PATIENT_EXPORT}
 """

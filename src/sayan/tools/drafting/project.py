@@ -81,7 +81,10 @@ def draft_project(folder: Path, patterns: Sequence[str]) -> Draft:
     if not draft.settings:
         raise InputError("\n".join(["None of the files can be used.", *draft.left_out]))
     models = {f"models/{table}.sql": text for table, text in draft.models.items()}
-    _write(folder, models | {PROJECT_FILE: project_text(draft.settings)})
+    _write(
+        folder,
+        models | {PROJECT_FILE: project_text({"terminology_tables": True, **draft.settings})},
+    )
     return draft
 
 

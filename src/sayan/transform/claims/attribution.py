@@ -101,10 +101,10 @@ def _buckets() -> Model:
                 else 'other_individual'
             end as bucket
         from intermediate.claim_npi as provider
-        left join terminology.medicare_provider_and_supplier_taxonomy_crosswalk as crosswalk
+        left join code_sets.medicare_provider_and_supplier_taxonomy_crosswalk as crosswalk
             on {strip("crosswalk.provider_taxonomy_code")}
                 = {strip("provider.primary_taxonomy_code")}
-        left join terminology.provider_specialty_assignment_codes as codes
+        left join code_sets.provider_specialty_assignment_codes as codes
             on {two_digits("codes.specialty_code")}
                 = {two_digits("crosswalk.medicare_specialty_code")}
         where lower({strip("provider.entity_type_description")}) = 'individual'
@@ -127,7 +127,7 @@ def _counting_lines() -> Model:
         join work.person_month as enrolled
             on {same("enrolled", "line", _MEMBER)}
                 and enrolled.month_number = {month_of("line.claim_start_date")}
-        left join (select distinct hcpcs_code from terminology.primary_care_hcpcs_codes) as care
+        left join (select distinct hcpcs_code from code_sets.primary_care_hcpcs_codes) as care
             on care.hcpcs_code = line.hcpcs_code""",
     )
 

@@ -30,7 +30,7 @@ def _groups(subject: str, system: str, code: str, usable: str) -> Model:
         select code_system, code, min({family}) as {family}, min({name}) as {name}
         from (
             select {system} as code_system, {code} as code, {family}, {name}
-            from terminology.tuva_{subject}_grouper_code_map
+            from code_sets.tuva_{subject}_grouper_code_map
             where {usable}
         ) as entries
         group by code_system, code

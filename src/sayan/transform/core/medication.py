@@ -30,9 +30,9 @@ def _packages() -> Model:
         f"""
         select ndc_key, min(ndc11) as ndc11, min(drug_id) as drug_id, min(drug_name) as drug_name
         from (
-            select ndc11 as ndc_key, ndc11, drug_id, drug_name from terminology.coderx_packages
+            select ndc11 as ndc_key, ndc11, drug_id, drug_name from code_sets.coderx_packages
             union
-            select {ten_digits}, ndc11, drug_id, drug_name from terminology.coderx_packages
+            select {ten_digits}, ndc11, drug_id, drug_name from code_sets.coderx_packages
             where length({ten_digits}) = 10
         ) as packages
         group by ndc_key
@@ -48,7 +48,7 @@ def _classes() -> Model:
         "a drug, with the one of its classes that stands for it",
         f"""
         select drug_id, {listed(parts)}
-        from terminology.coderx_classes
+        from code_sets.coderx_classes
         qualify row_number() over (
             partition by drug_id order by atc_3_code is null, {order}
         ) = 1""",
@@ -80,9 +80,9 @@ def _with_drugs(rows: Rows) -> Rows:
         left join work.drug_package as by_source
             on by_source.ndc_key = {_ndc_key("main.source_code")}
         left join work.drug_package as package on package.ndc_key = {_ndc_key(ndc)}
-        left join terminology.coderx_drugs as source_drug
+        left join code_sets.coderx_drugs as source_drug
             on source_drug.drug_id = case when {code_type} = 'rxnorm' then main.source_code end
-        left join terminology.coderx_drugs as drug on drug.drug_id = {rxnorm}
+        left join code_sets.coderx_drugs as drug on drug.drug_id = {rxnorm}
         left join work.drug_class as class on class.drug_id = {rxnorm}"""
     values = {
         "ndc_code": ndc,

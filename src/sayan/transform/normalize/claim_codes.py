@@ -77,7 +77,7 @@ def labels() -> Model:
         code = CODE_SETS[name].columns[0]
         selects.append(
             f"select '{name}' as code_set, {code} as code,"
-            f" {code.removesuffix('code')}description as description from terminology.{name}"
+            f" {code.removesuffix('code')}description as description from code_sets.{name}"
         )
     return shared("intermediate.code_label", "a code of a small code set", union_all(selects))
 

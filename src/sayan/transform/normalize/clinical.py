@@ -24,13 +24,13 @@ _ADDED_IN_CORE = {
     "atc_description",
 }
 _LABELS = {
-    "status": "select status_code, status from terminology.immunization_status",
-    "status_reason": """select reason_code, description from terminology.immunization_status_reason
+    "status": "select status_code, status from code_sets.immunization_status",
+    "status_reason": """select reason_code, description from code_sets.immunization_status_reason
         where lower(code_type) in ('actreason', 'snomed-ct')""",
-    "body_site": "select body_code, description from terminology.act_site",
-    "route": "select route_code, description from terminology.immunization_route_code",
+    "body_site": "select body_code, description from code_sets.act_site",
+    "route": "select route_code, description from code_sets.immunization_route_code",
     "observation_type": """select distinct lower(observation_type), lower(observation_type)
-        from terminology.observation_type""",
+        from code_sets.observation_type""",
     "encounter_type": "select encounter_type, encounter_group from work.encounter_type",
 }
 

@@ -56,7 +56,7 @@ def code_map(
             select used.code_system, used.source_code, {key} as code,
                 entry.{system.description} as description, {state_columns(found, listed_code, key)}
             from used
-            left join terminology.{system.code_set} as entry on {listed_code} = {key}
+            left join code_sets.{system.code_set} as entry on {listed_code} = {key}
             where used.code_system = '{system.name}'""")
     yield shared(
         name,

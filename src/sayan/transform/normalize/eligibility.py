@@ -20,7 +20,7 @@ def models(context: Context) -> Iterator[Model]:
 def _state_spellings() -> Model:
     spellings = union_all(
         f"select lower({strip(f'ansi_fips_state_{form}')}) as spelling, *"
-        " from terminology.ansi_fips_state"
+        " from code_sets.ansi_fips_state"
         for form in ("abbreviation", "code", "name")
     )
     return shared(

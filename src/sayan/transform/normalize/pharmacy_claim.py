@@ -22,7 +22,7 @@ def models(context: Context) -> Iterator[Model]:
         "a listed NDC that is on a pharmacy claim",
         f"""
         select ndc11, min(drug_name) as drug_name
-        from terminology.coderx_packages
+        from code_sets.coderx_packages
         where ndc11 in (select ndc_code from {in_use.name})
         group by ndc11
         having min(drug_name) = max(drug_name)""",

@@ -37,5 +37,5 @@ def claim_npis(context: Context) -> Iterator[Model]:
                 when '2' then provider.provider_organization_name
             end as name,
             {listed(providers.code_set.columns[1:], "provider")}
-        from used left join terminology.provider as provider on provider.npi = used.npi""",
+        from used left join code_sets.provider as provider on provider.npi = used.npi""",
     )

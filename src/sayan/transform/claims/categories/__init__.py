@@ -35,7 +35,7 @@ def _categories() -> Model:
         f"""
         select declared.*, coalesce(supplied.priority, declared.category) as priority
         from ({declared}) as declared
-        left join terminology.service_categories as supplied
+        left join code_sets.service_categories as supplied
             on {same("supplied", "declared", LEVELS)}""",
     )
 

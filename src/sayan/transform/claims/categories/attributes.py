@@ -25,9 +25,9 @@ _ROOM_AND_BOARD = "line.revenue_center_code between '0100' and '0219'"
 
 _SERVICE_DAY = ("hcpcs_code", "start_date")
 _JOIN_DRG = """
-    left join terminology.ms_drg as ms_drg
+    left join code_sets.ms_drg as ms_drg
         on line.drg_code_type = 'ms-drg' and ms_drg.ms_drg_code = line.drg_code
-    left join terminology.apr_drg as apr_drg
+    left join code_sets.apr_drg as apr_drg
         on line.drg_code_type = 'apr-drg' and apr_drg.apr_drg_code = line.drg_code"""
 
 
@@ -53,7 +53,7 @@ def _services(context: Context) -> Model:
         )"""
 
     imaging = (
-        "(select hcpcs_code, modality as stands_for from terminology.nitos)"
+        "(select hcpcs_code, modality as stands_for from code_sets.nitos)"
         if context.terminology["nitos"].present
         else from_ranges("imaging")
     )
@@ -78,14 +78,14 @@ def _ccs_periods() -> Model:
         f"""
         with used as (select distinct hcpcs_code, start_date from work.claim_line),
         newest as (
-            select max(release_year) as release_year from terminology.ccs_services_procedures
+            select max(release_year) as release_year from code_sets.ccs_services_procedures
         )
         select used.hcpcs_code, used.start_date, ccs.ccs_category,
             case when {matches("ccs.ccs_category", "[0-9]{1,9}")}
                 then cast(ccs.ccs_category as integer)
             end as ccs_number
         from used
-        join terminology.ccs_services_procedures as ccs on ccs.hcpcs_code = used.hcpcs_code
+        join code_sets.ccs_services_procedures as ccs on ccs.hcpcs_code = used.hcpcs_code
         cross join newest
         where used.start_date between ccs.start_valid_date and ccs.end_valid_date
             or ({year_of("used.start_date")} > newest.release_year

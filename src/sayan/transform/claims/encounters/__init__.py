@@ -14,7 +14,7 @@ from sayan.transform.context import Context
 
 def known_types(context: Context) -> Model:
     supplied = context.terminology["encounter_type"].present
-    source = "terminology.encounter_type" if supplied else f"({type_rows()}) as kinds"
+    source = "code_sets.encounter_type" if supplied else f"({type_rows()}) as kinds"
     query = f"select encounter_type, encounter_group from {source}"
     return view("work.encounter_type", "an encounter type", query)
 

@@ -201,7 +201,7 @@ def npi_of_individual() -> Test:
             f"(directory.entity_type_code is not null or {unverified})",
             "directory.entity_type_code <> '1'",
             unverified=unverified,
-            joins=("left join terminology.provider as directory on directory.npi = rec.npi",),
+            joins=("left join code_sets.provider as directory on directory.npi = rec.npi",),
         )
 
     description = (
@@ -220,7 +220,7 @@ def unlisted_values(context: Context, listing: Listing, sought: Sequence[str]) -
         return f"lower({value})" if code_set.ignores_case else value
 
     key = comparable("used.sought")
-    source, since = f"terminology.{code_set.name}", unverified_from(found, key)
+    source, since = f"code_sets.{code_set.name}", unverified_from(found, key)
     if found.closed and found.tests_past_horizon:
         since = "cast(null as date)"
     if code_set.name == "encounter_type" and not found.present:
