@@ -16,6 +16,7 @@ from sayan.version import __version__
 
 if TYPE_CHECKING:
     from sayan.api import BuildResult, CheckResult, build, check, decode_key_values
+    from sayan.api import open as open
 
 __all__ = [
     "BuildResult",
@@ -36,6 +37,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     """The engine is imported on first use, so that `sayan --help` is quick."""
-    if name in __all__:
+    # `open` is not in `__all__`, or `from sayan import *` would hide Python's own.
+    if name in (*__all__, "open"):
         return getattr(import_module("sayan.api"), name)
     raise AttributeError(f"module 'sayan' has no attribute {name!r}")

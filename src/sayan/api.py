@@ -13,21 +13,23 @@ from typing import Any, TypeVar
 from sayan.dbt.folder import DbtFolder
 from sayan.dbt.run import run_around
 from sayan.dbt.selectors import plain_reach
-from sayan.engines import SparkSession, Target
-from sayan.errors import TargetError, writing_in
+from sayan.engines import SparkSession, Target, open_engine
+from sayan.errors import ConfigError, TargetError, writing_in
 from sayan.inputs.frames import write_frames
 from sayan.interrupts import all_or_nothing
 from sayan.opening import open_project
 from sayan.project import Options, Project
 from sayan.project.options import require_type
+from sayan.project.project import bare_target
 from sayan.project.recall import built_from
 from sayan.results import BuildResult, CheckResult
 from sayan.run import build_to, run_check
 from sayan.run.reach import Reach
+from sayan.run.reopening import last_result
 from sayan.steps import Progress
 from sayan.transform.quality.keys import decode_key_values
 
-__all__ = ["BuildResult", "CheckResult", "build", "check", "decode_key_values"]
+__all__ = ["BuildResult", "CheckResult", "build", "check", "decode_key_values", "open"]
 
 _Result = TypeVar("_Result", BuildResult, CheckResult)
 
@@ -89,6 +91,29 @@ def check(
 
     with all_or_nothing(), _opened(path, options, progress) as project:
         return _run(project, select, run, progress, least=Reach.STRUCTURAL)
+
+
+def open(
+    project_or_target: str | PathLike[str] | SparkSession = ".",
+    *,
+    target: str | PathLike[str] | SparkSession | None = None,
+    vars: Mapping[str, Any] | str | None = None,
+) -> BuildResult | CheckResult:
+    """The result and tables of the last run that succeeded. Nothing is built or written.
+
+    A folder is a project, whose target `target` may override. Anything else is a target, for
+    which `vars` gives the `tuva_schema_prefix`, if it has one.
+    """
+    wanted = "a project's folder, or a target"
+    require_type("The first argument", project_or_target, str | PathLike | SparkSession, wanted)
+    if not isinstance(project_or_target, SparkSession) and Path(project_or_target).is_dir():
+        located = open_project(project_or_target, Options(target=target, vars=vars)).target
+    elif target is None:
+        located = bare_target(Options(target=project_or_target, vars=vars))
+    else:
+        raise ConfigError("With target=, the first argument must be a project's folder.")
+    with open_engine(located) as engine:
+        return last_result(engine)
 
 
 def _run(

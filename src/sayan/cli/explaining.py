@@ -55,6 +55,32 @@ def claim(
         print_claim(found)
 
 
+@app.command()
+def sql(
+    name: Annotated[str, typer.Argument(help="A relation or a model, such as core.encounter.")],
+    project: options.ProjectOption = None,
+    target: options.Target = None,
+    vars: options.Vars = None,
+    json: options.Json = False,
+) -> None:
+    """Print the SQL that makes a relation, in DuckDB's dialect."""
+    from sayan.cli import streams, terminal
+    from sayan.engines import open_engine
+    from sayan.opening import recall_project
+    from sayan.project import Options
+    from sayan.tools.explain.sql import explain_sql
+
+    recalled = recall_project(project, Options(target=target, vars=vars))
+    with open_engine(recalled.target) as engine:
+        found = explain_sql(recalled, engine, name)
+    if json:
+        terminal.print_json(found)
+        return
+    streams.write_utf_8()
+    about = f"From {found.file}" if found.file else f"One row: {found.grain}"
+    print(f"-- {found.relation}. {about}\n{found.sql}")
+
+
 def failures(
     test: Annotated[str, typer.Argument(help="A test's name, as `sayan check` prints it.")],
     source: options.SourceName = None,

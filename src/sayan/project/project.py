@@ -185,6 +185,12 @@ def read_project(
     return project
 
 
+def bare_target(options: Options) -> Target:
+    """The target that the options name, whatever project the working folder may hold."""
+    variables = validate(Variables, parse_variables(options), "vars")
+    return Project(Path(), ProjectFile.model_validate({}), variables, options).target
+
+
 def _read(file: Path) -> Any:
     try:
         for entry in () if file.exists() else file.parent.iterdir():

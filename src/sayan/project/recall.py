@@ -19,12 +19,15 @@ _NO_BEARING_ON_INPUT = (
 )
 
 
-def last_settings(engine: Engine) -> dict[str, Any]:
-    """Those of the last run that built Core or, if none has, of the last check."""
+def last_run(engine: Engine) -> history.Run:
+    """The last run that built Core or, if none has, the last check."""
     require_build(engine, history.RUNS.name)
     runs = history.succeeded(engine)
-    last = max(runs, key=lambda run: (run.command is not Command.CHECK, run.run_id))
-    settings: dict[str, Any] = json.loads(last.settings)
+    return max(runs, key=lambda run: (run.command is not Command.CHECK, run.run_id))
+
+
+def last_settings(engine: Engine) -> dict[str, Any]:
+    settings: dict[str, Any] = json.loads(last_run(engine).settings)
     return settings
 
 

@@ -6,6 +6,8 @@ from decimal import Decimal
 from functools import partial
 
 from sayan.contract import Domain
+from sayan.inputs.table import InputTable
+from sayan.project import Project
 from sayan.project.own_tests import own_flag_tables, own_tests_are_repeatable
 from sayan.run.load import Loaded
 from sayan.run.session import Session
@@ -39,7 +41,7 @@ def run_tests(session: Session, loaded: Loaded, *, logical: bool) -> Findings:
     """The structural checks always run, since the gate needs them."""
     project, engine, variables = session.project, session.engine, session.project.variables
     context = project.context(loaded.domains, session.terminology, {})
-    flag_tables = list(_flag_tables(session, loaded)) if logical else []
+    flag_tables = list(flag_tables_of(project, loaded.tables)) if logical else []
     passes = flags.passes(flag_tables)
     has_metrics = logical and variables.extended_checks_enabled and Domain.CLAIMS in loaded.domains
     summaries = list(metrics.summaries()) if has_metrics else []
@@ -47,7 +49,7 @@ def run_tests(session: Session, loaded: Loaded, *, logical: bool) -> Findings:
     tables = [replace(t, rows=f"select * from {supplied(t.name)}") for t in loaded.tables]
     models = [counting.counts_table(tables), profile.months_table(tables), *summaries]
     if logical:
-        models += _logical_models(context, loaded, passes)
+        models += logical_models(context, loaded.tables, passes)
     may_reuse = not project.options.full_refresh and own_tests_are_repeatable(project)
     refreshed = refresh(session.steps, _plan(session, loaded, models), 0.2, may_reuse=may_reuse)
 
@@ -81,17 +83,17 @@ def run_tests(session: Session, loaded: Loaded, *, logical: bool) -> Findings:
     )
 
 
-def _flag_tables(session: Session, loaded: Loaded) -> Iterator[FlagTable]:
-    extended = session.project.variables.extended_checks_enabled
-    yield from suites.built_in([table.name for table in loaded.tables], with_extended=extended)
-    yield from own_flag_tables(session.project, loaded.tables)
+def flag_tables_of(project: Project, tables: Sequence[InputTable]) -> Iterator[FlagTable]:
+    extended = project.variables.extended_checks_enabled
+    yield from suites.built_in([table.name for table in tables], with_extended=extended)
+    yield from own_flag_tables(project, tables)
 
 
-def _logical_models(
-    context: Context, loaded: Loaded, passes: Sequence[flags.Pass]
+def logical_models(
+    context: Context, tables: Sequence[InputTable], passes: Sequence[flags.Pass]
 ) -> Iterator[Model]:
     yield known_types(context)
-    yield from flags.flag_models(context, passes, {t.name: t.missing for t in loaded.tables})
+    yield from flags.flag_models(context, passes, {t.name: t.missing for t in tables})
     yield from map(outcomes.count_table, passes)
     yield from outcomes.catalog([table for each in passes for table in each.flag_tables])
 
@@ -117,12 +119,17 @@ def _plan(session: Session, loaded: Loaded, models: Sequence[Model]) -> Plan:
 def _input_views(loaded: Loaded, sources: Collection[str | None]) -> Iterator[Model]:
     for whole in loaded.tables:
         table = loaded.batches.table(loaded.store.latest_portions(whole.name), only=sources)
-        for name, columns in (
-            (supplied(table.name), ", ".join(map(identifier, table.columns))),
-            (checked(table.name), checked_columns(table.contract, table.columns)),
-        ):
-            query = f"select {columns}, {ROW} from ({table.rows}) as supplied"
-            yield view(name, table.contract.grain, query)
+        yield from tested_views(table)
+
+
+def tested_views(table: InputTable) -> Iterator[Model]:
+    """The views through which the tests read an input table."""
+    for name, columns in (
+        (supplied(table.name), ", ".join(map(identifier, table.columns))),
+        (checked(table.name), checked_columns(table.contract, table.columns)),
+    ):
+        query = f"select {columns}, {ROW} from ({table.rows}) as supplied"
+        yield view(name, table.contract.grain, query)
 
 
 def _outcomes(session: Session, passes: Sequence[flags.Pass]) -> list[outcomes.Outcome]:

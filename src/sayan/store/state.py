@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Self
 
+from sayan.contract import INPUT_TABLES
 from sayan.engines import Engine
 from sayan.inputs.table import InputTable
 from sayan.store import history, version_1
@@ -86,3 +87,8 @@ def latest_input(engine: Engine, store: Store, table: str) -> InputTable | None:
     """The table as the last load had it, unless its domain was off."""
     portions = store.latest_portions(table)
     return Batches(engine, store.portions).table(portions) if portions else None
+
+
+def latest_inputs(engine: Engine, store: Store) -> list[InputTable]:
+    """All the tables of the last load."""
+    return [table for name in INPUT_TABLES if (table := latest_input(engine, store, name))]

@@ -1,0 +1,118 @@
+"""The last run's result, read back from what it left in the target."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sayan import results
+from sayan.engines import Engine
+from sayan.run.reporting import row_counts
+from sayan.store import history
+from sayan.store.format import require_build
+from sayan.store.history import Command, IssueStatus
+from sayan.store.state import Store, latest_inputs, read_store
+from sayan.transform.quality import metrics, outcomes, structural
+from sayan.transform.quality.structural import Result
+from sayan.trust import counting, reconciliation
+
+
+def last_result(engine: Engine) -> results.BuildResult | results.CheckResult:
+    """Of the last run that succeeded. One that failed has changed no table."""
+    require_build(engine, history.RUNS.name)
+    store, run = read_store(engine), history.succeeded(engine)[-1]
+    failed = sorted(engine.read(history.RUNS, f"run_id > {run.run_id}"), key=lambda r: r.run_id)
+    about: dict[str, Any] = {
+        "target": engine.label,
+        "stored_in": engine.target,
+        "run_id": run.run_id,
+        "run_date": run.as_of_date,
+        "seconds": round((run.finished_at - run.started_at).total_seconds(), 2),
+        "filled_columns": {},
+        "notices": [f"Run {each.run_id} came later, and failed. {each.error}" for each in failed],
+    }
+    if run.command is Command.CHECK:
+        return results.CheckResult(**about, quality=_quality(engine, store, run))
+    return results.BuildResult(
+        **about,
+        quality=_quality(engine, store, run) if run.catalog_hash else None,
+        decisions=[
+            results.Decision(
+                data_source=each.data_source,
+                decision=each.decision.value,
+                reasons=(each.reasons or "").splitlines(),
+                input_run_id=store.snapshots.current.get(each.data_source),
+            )
+            for each in sorted(engine.read(history.PROMOTIONS, _of(run)), key=_by_source)
+        ],
+        tables=row_counts(engine, filter(engine.find, store.owners)),
+        reconciliation=reconciliation.read_entries(engine),
+        reused=[],
+    )
+
+
+def _of(run: history.Run) -> str:
+    return history.of_runs([run.run_id])
+
+
+def _by_source(
+    record: history.Promotion | history.RunVerdict | history.MonitorResult,
+) -> tuple[bool, str]:
+    return record.data_source is None, record.data_source or ""
+
+
+def _quality(engine: Engine, store: Store, run: history.Run) -> results.Quality:
+    fails = f"status = '{Result.FAIL}'"
+    failed_metrics = engine.read(metrics.METRICS, fails)
+    return results.Quality(
+        structure=_structure(engine, store),
+        findings=results.worst_first(_findings(engine, run)) if run.catalog_hash else [],
+        failed_metrics=sorted(failed_metrics, key=lambda each: [*map(str, vars(each).values())]),
+        fired_monitors=sorted(
+            engine.read(history.MONITORS, f"{_of(run)} and {fails}"), key=_by_source
+        ),
+        verdicts=[
+            results.Verdict(each.data_source, each.ready, (each.reasons or "").splitlines())
+            for each in sorted(engine.read(history.VERDICTS, _of(run)), key=_by_source)
+        ],
+        logic_was_tested=run.catalog_hash is not None,
+    )
+
+
+def _structure(engine: Engine, store: Store) -> list[structural.Structure]:
+    """Judged again from the stored counts, since the wording of its problems is not stored."""
+    sizes = engine.rows(
+        "select input_table_name, data_source, row_count from data_quality.structural"
+        " where row_count > 0"
+    )
+    failures = {
+        tuple(key): count
+        for *key, count in engine.rows("""
+            select input_table_name, data_source, failure_type, primary_key_columns,
+                failed_record_count
+            from data_quality.structural_primary_key_failure_counts""")
+    }
+
+    def counts(shape: structural.Shape) -> list[list[Any]]:
+        return [
+            [source, rows, *(failures.get((table, source, *way), 0) for way in shape.key_failures)]
+            for table, source, rows in sizes
+            if table == shape.contract.name
+        ]
+
+    shapes = [counting.shape(table.impersonal()) for table in latest_inputs(engine, store)]
+    return structural.judge([(shape, counts(shape)) for shape in shapes])
+
+
+def _findings(engine: Engine, run: history.Run) -> Iterator[results.Finding]:
+    catalog = engine.rows(f"select test_name, description, code_sets from {outcomes.TESTS}")
+    tests = {name: (description, code_sets) for name, description, code_sets in catalog}
+    events = sorted(engine.read(history.ISSUE_EVENTS), key=lambda event: event.run_id)
+    standing = {(event.data_source, event.test_name): event.status for event in events}
+    for each in history.outcomes_of(engine, [run.run_id]).get(run.run_id, ()):
+        if each.failed_count or each.unverified_count:
+            description, code_sets = tests[each.test_name]
+            yield results.Finding.of(
+                each,
+                accepted=standing.get((each.data_source, each.test_name)) is IssueStatus.ACCEPTED,
+                description=description,
+                code_sets=tuple(code_sets.split(",")) if code_sets else (),
+            )
