@@ -27,6 +27,7 @@ def sole_run(file: Path, label: Path) -> Iterator[None]:
     """Lock a file beside the target, since the target itself is replaced and may not exist."""
     lock = file.with_name(f".{file.name}.sayan-lock")
     while True:
+        _create(lock)
         with lock.open("ab") as held:
             if not _try_lock(held.fileno()):
                 raise TargetError(
@@ -35,14 +36,19 @@ def sole_run(file: Path, label: Path) -> Iterator[None]:
                 )
             if not _is_at(lock, held.fileno()):
                 continue  # The last run removed it between the opening and the locking.
-            with suppress(OSError):
-                lock.chmod(_OPEN_TO_ALL)
             try:
                 yield
             finally:
                 with suppress(OSError):
                     lock.unlink()
             return
+
+
+def _create(lock: Path) -> None:
+    """Only a file made here is opened to all: one that was there may be a link to another."""
+    with suppress(OSError), lock.open("xb") as new:
+        if sys.platform != "win32":
+            os.fchmod(new.fileno(), _OPEN_TO_ALL)
 
 
 def _try_lock(descriptor: int) -> bool:
