@@ -29,7 +29,7 @@ class Portion:
     stored_by: int
     """The run whose batch has the rows."""
     has_rows: bool = True
-    """False for the one portion of a table that is empty, which gives only its columns."""
+    """False for the one portion of a batch that is empty, which gives only its columns."""
 
     @property
     def batch(self) -> str:

@@ -44,9 +44,11 @@ def portions(engine: Engine, loads: Iterable[history.Run]) -> list[Portion]:
         supplied.setdefault((volume.run_id, volume.input_table_name), []).append(volume.data_source)
 
     def of(load: int, table: str) -> Iterator[Portion]:
-        for source in supplied.get((load, table), ()):
-            yield Portion(load, table, source, lenders.get((load, table, source), load))
-        if (load, table) not in supplied:
+        holders = {s: lenders.get((load, table, s), load) for s in supplied.get((load, table), ())}
+        for source, stored_by in holders.items():
+            yield Portion(load, table, source, stored_by)
+        # The load's views read its own batch even if all its rows were borrowed, so that must stay.
+        if load not in holders.values():
             yield Portion(load, table, None, load, has_rows=False)
 
     return [
