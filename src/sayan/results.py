@@ -15,6 +15,7 @@ from sayan.tables import ResultTable, anchored
 from sayan.transform.quality.metrics import Metric
 from sayan.transform.quality.outcomes import Outcome
 from sayan.transform.quality.structural import Structure
+from sayan.transform.through_dates import ThroughDates
 from sayan.trust.reconciliation import Entry
 
 
@@ -58,9 +59,16 @@ class Finding:
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    """The order in which failures are listed: by severity, then by dollars, then by records."""
     return sorted(
         findings,
-        key=lambda f: (f.severity, -(f.failure_rate or 0), f.test_name, f.data_source or ""),
+        key=lambda f: (
+            f.severity,
+            -(f.paid_amount_affected or 0),
+            -f.failed_count,
+            f.test_name,
+            f.data_source or "",
+        ),
     )
 
 
@@ -86,25 +94,14 @@ class Decision:
 class Quality:
     structure: list[Structure]
     findings: list[Finding]
-    """By severity, then by failure rate."""
+    """By severity, then by paid amount, then by failing records."""
     failed_metrics: list[Metric]
     fired_monitors: list[MonitorResult]
     verdicts: list[Verdict]
     logic_was_tested: bool
     """False if only the structural checks ran."""
 
-    def _readiness(self) -> str:
-        return f"{sum(each.ready for each in self.verdicts)} of {len(self.verdicts)} sources ready"
-
     def _html_tables(self) -> Iterator[str]:
-        yield notebook.table(
-            "Readiness",
-            ("Source", "Ready", "Why not"),
-            (
-                (v.data_source, "yes" if v.ready else "no", " ".join(v.reasons))
-                for v in self.verdicts
-            ),
-        )
         yield notebook.table(
             "Failing tests",
             ("Source", "Test", "Severity", "Failed", "Tested", "Accepted"),
@@ -136,17 +133,43 @@ class _Result:
     """The steps in order, if a profile was asked for."""
     downstream_errors: list[str] = field(default_factory=list, kw_only=True)
     """dbt's errors in the models and tests that it ran after this run was published."""
+    verdicts: list[Verdict] = field(default_factory=list, kw_only=True)
+    """On the new input, with data quality on or off. Empty if the run read none."""
+    through_dates: list[ThroughDates] = field(default_factory=list, kw_only=True)
+    """How far each source's claims reach: in Core after a build, and in the input after a check."""
     stored_in: InitVar[Target | None] = field(default=None, kw_only=True)
     """Not a field, so that a password in it stays out of `asdict` and JSON."""
 
     def __post_init__(self, stored_in: Target | None) -> None:
         self.__dict__["_stored_in"] = stored_in and anchored(stored_in)
 
+    @property
+    def ready(self) -> bool:
+        return all(verdict.ready for verdict in self.verdicts)
+
     def table(self, name: str) -> ResultTable:
         """Any table that Sayan made in the target, such as `core.patient`."""
         if (target := self.__dict__["_stored_in"]) is None:
             raise TargetError("This copy of a result has no target. Ask the original for tables.")
         return ResultTable(target, name)
+
+    def _readiness(self) -> str:
+        return f"{sum(each.ready for each in self.verdicts)} of {len(self.verdicts)} sources ready"
+
+    def _source_tables(self) -> Iterator[str]:
+        yield notebook.table(
+            "Readiness",
+            ("Source", "Ready", "Why not"),
+            (
+                (v.data_source, "yes" if v.ready else "no", " ".join(v.reasons))
+                for v in self.verdicts
+            ),
+        )
+        yield notebook.table(
+            "How far the claims reach",
+            ("Source", "Paid through", "Incurred through"),
+            ((t.data_source, t.paid_through, t.incurred_through) for t in self.through_dates),
+        )
 
     def _page(self, headline: str, tables: Iterable[str]) -> str:
         filled = [
@@ -160,18 +183,15 @@ class _Result:
 class CheckResult(_Result):
     quality: Quality
 
-    @property
-    def ready(self) -> bool:
-        return all(verdict.ready for verdict in self.quality.verdicts)
-
     def _headline(self) -> str:
-        return f"run {self.run_id} in {self.target}, {self.quality._readiness()}"
+        return f"run {self.run_id} in {self.target}, {self._readiness()}"
 
     def __repr__(self) -> str:
         return f"<CheckResult: {self._headline()}>"
 
     def _repr_html_(self) -> str:
-        return self._page(f"Check: {self._headline()}", self.quality._html_tables())
+        tables = [*self._source_tables(), *self.quality._html_tables()]
+        return self._page(f"Check: {self._headline()}", tables)
 
 
 @dataclass(frozen=True, repr=False)
@@ -197,7 +217,7 @@ class BuildResult(_Result):
         headline = f"run {self.run_id} in {self.target}, {len(self.tables)} tables"
         if self.held:
             headline += f", {len(self.held)} of {len(self.decisions)} sources held"
-        return f"{headline}, {self.quality._readiness()}" if self.quality else headline
+        return f"{headline}, {self._readiness()}" if self.verdicts else headline
 
     def __repr__(self) -> str:
         return f"<BuildResult: {self._headline()}>"
@@ -209,6 +229,7 @@ class BuildResult(_Result):
                 ("Source", "Decision", "Why"),
                 ((d.data_source, d.decision, " ".join(d.reasons)) for d in self.decisions),
             ),
+            *self._source_tables(),
             *(self.quality._html_tables() if self.quality else ()),
             notebook.table("Tables", ("Table", "Rows"), self.tables.items()),
             notebook.table(
@@ -217,7 +238,16 @@ class BuildResult(_Result):
                 (
                     (e.data_source, e.input_table_name, e.reason, e.row_count, e.paid_amount)
                     for e in self.reconciliation
-                    if e.reason and e.row_count
+                    if e.reason and e.row_count and not e.is_earlier_input
+                ),
+            ),
+            notebook.table(
+                "Earlier input that stays in Core",
+                ("Source", "Input", "Rows", "Paid"),
+                (
+                    (e.data_source, e.input_table_name, -e.row_count, -e.paid_amount)
+                    for e in self.reconciliation
+                    if e.is_earlier_input
                 ),
             ),
         ]

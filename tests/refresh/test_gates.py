@@ -11,7 +11,8 @@ from sayan.errors import ConfigError
 from sayan.project.acceptances import add_acceptance, read_acceptances
 from sayan.transform.quality.outcomes import Outcome
 from sayan.trust.comparison import compare_tests
-from sayan.trust.gate import Evidence, Gate, held_because
+from sayan.trust.evidence import Evidence
+from sayan.trust.gate import Gate, held_because
 from sayan.trust.issues import Acceptance, Acceptances, Occasion, new_events
 from tests.refresh.deliveries import NO_TESTS, payer, with_claim
 

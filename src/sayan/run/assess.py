@@ -16,6 +16,7 @@ from sayan.transform.claims import attribution
 from sayan.trust import gate, impact, monitors, outputs, profile
 from sayan.trust.comparison import compare_tests
 from sayan.trust.counting import Admission
+from sayan.trust.evidence import Evidence
 from sayan.trust.issues import Acceptances
 
 
@@ -25,11 +26,11 @@ class Assessed(Written):
     findings: Findings
     profile: profile.Profile
     acceptances: Acceptances
-    evidence: Sequence[gate.Evidence]
+    evidence: Sequence[Evidence]
     judgements: Mapping[str | None, gate.Judgement]
     impersonal_judgements: Mapping[str | None, gate.Judgement]
     """The same, in words that the history may keep."""
-    impacts: impact.Impacts | None
+    impacts: impact.Impacts
 
 
 def assess(session: Session, loaded: Loaded, *, logical: bool) -> Assessed:
@@ -55,21 +56,23 @@ def assess(session: Session, loaded: Loaded, *, logical: bool) -> Assessed:
             for each in evidence
         }
 
+    judgements = judged(findings.admission)
+    concerned = [each for each in evidence if judgements[each.source].concerns_anyone]
     return Assessed(
         relations=findings.relations,
         findings=findings,
         profile=measured,
         acceptances=acceptances,
         evidence=evidence,
-        judgements=judged(findings.admission),
+        judgements=judgements,
         impersonal_judgements=judged(findings.impersonal_admission),
-        impacts=_impacts(session, loaded, findings, evidence) if logical else None,
+        impacts=_impacts(session, loaded, findings, concerned),
     )
 
 
 def _evidence(
     session: Session, findings: Findings, measured: profile.Profile, acceptances: Acceptances
-) -> Iterator[gate.Evidence]:
+) -> Iterator[Evidence]:
     project, engine, snapshots = session.project, session.engine, session.before.snapshots
     baselines = snapshots.current
     profiles = profile.recorded(engine, baselines.values())
@@ -77,6 +80,7 @@ def _evidence(
     expected = set(project.settings.expected_sources) - snapshots.retired
     turned_off = [n for n, table in INPUT_TABLES.items() if project.is_turned_off(table.domains[0])]
     sources = {*(row.data_source for row in findings.admission.matrix), *baselines, *expected}
+    supplied = history.tables_supplied(engine)
     for source in sorted(sources, key=lambda name: (name is None, name or "")):
         baseline = baselines.get(source)
         outcomes = [outcome for outcome in findings.outcomes if outcome.data_source == source]
@@ -95,7 +99,7 @@ def _evidence(
             thresholds=project.thresholds,
             turned_off=turned_off,
         )
-        yield gate.Evidence(
+        yield Evidence(
             source=source,
             matrix=findings.admission.matrix_of(source),
             outcomes=outcomes,
@@ -103,11 +107,13 @@ def _evidence(
             monitors=list(monitors.watch(session.run_id, succession)),
             unbuildable=findings.admission.unbuildable.get(source, []),
             acceptances=acceptances,
+            shortfalls=[each for each in findings.shortfalls if each.data_source == source],
+            supplied_before=[table for name, table in supplied if name == source],
         )
 
 
 def _impacts(
-    session: Session, loaded: Loaded, findings: Findings, evidence: Sequence[gate.Evidence]
+    session: Session, loaded: Loaded, findings: Findings, evidence: Sequence[Evidence]
 ) -> impact.Impacts:
     graph = session.models.graph
     context = session.project.context(loaded.domains, session.terminology, {})

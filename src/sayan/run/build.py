@@ -18,7 +18,7 @@ from sayan.store.promoted import merged_columns, promoted_views
 from sayan.store.reuse import Plan, Subject, refresh
 from sayan.store.state import Store
 from sayan.terminology import Terminology
-from sayan.transform import flows, notices, tables
+from sayan.transform import flows, notices, tables, through_dates
 from sayan.transform.context import Context
 from sayan.transform.normalize.rows import promoted
 
@@ -45,8 +45,14 @@ def build(session: Session, decided: Decided) -> Built:
         own = [each for each in portions if each.data_source in sources]
         return promoted_views(batches, own, context.extensions)
 
+    has_claims = Domain.CLAIMS in context.domains
+    models = list(core_models(context))
+    if has_claims:
+        models.append(
+            through_dates.through_dates(through_dates.OF_CORE.name, promoted, context.thresholds)
+        )
     plan = Plan(
-        models=list(core_models(context)),
+        models=models,
         input_views=input_views,
         dated_rows=lambda table: promoted(table) if table in context.extensions else None,
         subjects={
@@ -62,7 +68,6 @@ def build(session: Session, decided: Decided) -> Built:
     refreshed = refresh(
         session.steps, plan, 0.9, may_reuse=not session.project.options.full_refresh
     )
-    has_claims = Domain.CLAIMS in context.domains
     query = f"select * from {notices.NOTICES} order by 1, 2"
     return Built(
         relations=refreshed.relations,

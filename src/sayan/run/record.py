@@ -92,9 +92,23 @@ def _assessment(session: Session, assessed: Assessed) -> Iterator[Model]:
         for source, judgement in assessed.impersonal_judgements.items()
         if judgement.concerns_anyone
     )
-    if assessed.impacts:
-        yield history.IMPACT.model(assessed.impacts.by_test)
-        yield history.OUTPUT_STATUSES.model(assessed.impacts.by_output)
+    yield history.FAULTS.model(
+        history.RunFault(
+            run_id=run_id,
+            data_source=source,
+            input_table_name=fault.table,
+            test_name=fault.test_name,
+            failed_count=fault.failed_count,
+            tested_count=fault.tested_count,
+            accepted=fault.accepted,
+            reason=fault.reason,
+        )
+        for source, judgement in assessed.impersonal_judgements.items()
+        if judgement.concerns_anyone
+        for fault in judgement.faults
+    )
+    yield history.IMPACT.model(assessed.impacts.by_test)
+    yield history.OUTPUT_STATUSES.model(assessed.impacts.by_output)
 
 
 def _promotions(

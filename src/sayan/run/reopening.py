@@ -5,13 +5,14 @@ from typing import Any
 
 from sayan import results
 from sayan.engines import Engine
-from sayan.run.reporting import row_counts
+from sayan.run.reporting import row_counts, through_dates
 from sayan.store import history
 from sayan.store.format import require_build
 from sayan.store.history import Command, IssueStatus
 from sayan.store.state import Store, latest_inputs, read_store
 from sayan.transform.quality import metrics, outcomes, structural
 from sayan.transform.quality.structural import Result
+from sayan.transform.through_dates import OF_CORE, OF_INPUT
 from sayan.trust import counting, reconciliation
 
 
@@ -26,6 +27,10 @@ def last_result(engine: Engine) -> results.BuildResult | results.CheckResult:
         "run_id": run.run_id,
         "run_date": run.as_of_date,
         "seconds": round((run.finished_at - run.started_at).total_seconds(), 2),
+        "verdicts": _verdicts(engine, run),
+        "through_dates": through_dates(
+            engine, OF_INPUT if run.command is Command.CHECK else OF_CORE
+        ),
         "filled_columns": {},
         "notices": [f"Run {each.run_id} came later, and failed. {each.error}" for each in failed],
     }
@@ -59,6 +64,13 @@ def _by_source(
     return record.data_source is None, record.data_source or ""
 
 
+def _verdicts(engine: Engine, run: history.Run) -> list[results.Verdict]:
+    return [
+        results.Verdict(each.data_source, each.ready, (each.reasons or "").splitlines())
+        for each in sorted(engine.read(history.VERDICTS, _of(run)), key=_by_source)
+    ]
+
+
 def _quality(engine: Engine, store: Store, run: history.Run) -> results.Quality:
     fails = f"status = '{Result.FAIL}'"
     failed_metrics = engine.read(metrics.METRICS, fails)
@@ -69,10 +81,7 @@ def _quality(engine: Engine, store: Store, run: history.Run) -> results.Quality:
         fired_monitors=sorted(
             engine.read(history.MONITORS, f"{_of(run)} and {fails}"), key=_by_source
         ),
-        verdicts=[
-            results.Verdict(each.data_source, each.ready, (each.reasons or "").splitlines())
-            for each in sorted(engine.read(history.VERDICTS, _of(run)), key=_by_source)
-        ],
+        verdicts=_verdicts(engine, run),
         logic_was_tested=run.catalog_hash is not None,
     )
 

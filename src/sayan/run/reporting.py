@@ -13,7 +13,9 @@ from sayan.run.reconcile import Reconciled
 from sayan.run.record import Examined
 from sayan.run.session import Session, now
 from sayan.sql.model import MARTS
+from sayan.sql.records import RecordTable
 from sayan.transform.quality.structural import Result
+from sayan.transform.through_dates import OF_CORE, OF_INPUT, ThroughDates
 
 
 def build_result(
@@ -43,6 +45,7 @@ def build_result(
             )
             for each in decided.decisions
         ],
+        through_dates=through_dates(session.engine, OF_CORE),
         tables=tables,
         reused=list(built.reused),
         reconciliation=list(reconciled.entries),
@@ -55,6 +58,7 @@ def check_result(session: Session, examined: Examined) -> results.CheckResult:
         **_about(session, examined),
         notices=list(examined.loaded.notices),
         quality=_quality(examined.assessed),
+        through_dates=through_dates(session.engine, OF_INPUT),
     )
 
 
@@ -70,6 +74,8 @@ def short_of_core(project: Project, checked: results.CheckResult | None) -> resu
         profile=checked.profile if checked else [],
         stored_in=project.target,
         quality=checked.quality if checked else None,
+        verdicts=checked.verdicts if checked else [],
+        through_dates=checked.through_dates if checked else [],
         decisions=[],
         tables={},
         reconciliation=[],
@@ -96,8 +102,22 @@ def _about(session: Session, examined: Examined | None) -> dict[str, Any]:
         "run_date": session.project.timestamp.date(),
         "seconds": round((now() - session.started_at).total_seconds(), 2),
         "profile": session.steps.timings(),
+        "verdicts": _verdicts(examined.assessed) if examined else [],
         "filled_columns": {table.name: list(table.filled) for table in tables if table.filled},
     }
+
+
+def through_dates(engine: Engine, table: RecordTable[ThroughDates]) -> list[ThroughDates]:
+    dates = engine.read(table)
+    return sorted(dates, key=lambda each: (each.data_source is None, each.data_source or ""))
+
+
+def _verdicts(assessed: Assessed) -> list[results.Verdict]:
+    return [
+        results.Verdict(source, not each.not_ready_because, each.not_ready_because)
+        for source, each in assessed.judgements.items()
+        if each.concerns_anyone
+    ]
 
 
 def _quality(assessed: Assessed) -> results.Quality:
@@ -107,11 +127,7 @@ def _quality(assessed: Assessed) -> results.Quality:
         findings=results.worst_first(_findings(assessed)),
         failed_metrics=[m for m in assessed.findings.metrics if m.status is Result.FAIL],
         fired_monitors=[result for result in readings if result.status is Result.FAIL],
-        verdicts=[
-            results.Verdict(source, not each.not_ready_because, list(each.not_ready_because))
-            for source, each in assessed.judgements.items()
-            if each.concerns_anyone
-        ],
+        verdicts=_verdicts(assessed),
         logic_was_tested=bool(assessed.findings.flag_tables),
     )
 

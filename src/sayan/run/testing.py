@@ -15,12 +15,16 @@ from sayan.sql.model import ROW, Model, view
 from sayan.sql.quoting import identifier
 from sayan.store.history import MonthTotal, digest
 from sayan.store.reuse import Plan, Subject, refresh
+from sayan.transform import through_dates
 from sayan.transform.claims.encounters import known_types
 from sayan.transform.context import Context
 from sayan.transform.quality import flags, metrics, outcomes, structural, suites
+from sayan.transform.quality.catalog.summaries import SERVICE_DATE
 from sayan.transform.quality.checked import checked, checked_columns, supplied
 from sayan.transform.quality.declare import FlagTable
-from sayan.trust import counting, profile
+from sayan.transform.quality.metrics.source import members_by_month
+from sayan.transform.quality.metrics.totals import MEMBER_CHANGES, member_changes
+from sayan.trust import counting, profile, shortfalls
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +33,7 @@ class Findings:
     impersonal_admission: counting.Admission
     absolute_paid: Mapping[tuple[str | None, str], Decimal]
     months: list[MonthTotal]
+    shortfalls: Sequence[shortfalls.Shortfall]
     flag_tables: Sequence[FlagTable]
     """Empty if the logical tests did not run."""
     outcomes: list[outcomes.Outcome]
@@ -43,11 +48,18 @@ def run_tests(session: Session, loaded: Loaded, *, logical: bool) -> Findings:
     context = project.context(loaded.domains, session.terminology, {})
     flag_tables = list(flag_tables_of(project, loaded.tables)) if logical else []
     passes = flags.passes(flag_tables)
-    has_metrics = logical and variables.extended_checks_enabled and Domain.CLAIMS in loaded.domains
+    has_claims = Domain.CLAIMS in loaded.domains
+    has_metrics = logical and variables.extended_checks_enabled and has_claims
     summaries = list(metrics.summaries()) if has_metrics else []
 
     tables = [replace(t, rows=f"select * from {supplied(t.name)}") for t in loaded.tables]
     models = [counting.counts_table(tables), profile.months_table(tables), *summaries]
+    if has_claims:
+        models += [
+            through_dates.through_dates(through_dates.OF_INPUT.name, checked, context.thresholds),
+            shortfalls.supplied_table(),
+            member_changes(),
+        ]
     if logical:
         models += logical_models(context, loaded.tables, passes)
     may_reuse = not project.options.full_refresh and own_tests_are_repeatable(project)
@@ -64,8 +76,15 @@ def run_tests(session: Session, loaded: Loaded, *, logical: bool) -> Findings:
         results += [outcomes.outcome_table(counted), *outcomes.result_views(flag_tables)]
     if logical and variables.enable_data_quality_failure_keys:
         results.append(outcomes.failure_keys(passes))
+    dated = engine.read(through_dates.OF_INPUT) if has_claims else []
+    through = {each.data_source: each for each in dated}
+    last_months = {
+        (each.data_source, table): each.last_month(table)
+        for each in dated
+        for table in SERVICE_DATE
+    }
     totals = {model.name: engine.rows(f"select * from {model.name}") for model in summaries}
-    measured = list(metrics.evaluate(context, totals)) if has_metrics else []
+    measured = list(metrics.evaluate(context, totals, last_months)) if has_metrics else []
     if has_metrics:
         results.append(metrics.METRICS.model(measured))
 
@@ -74,7 +93,8 @@ def run_tests(session: Session, loaded: Loaded, *, logical: bool) -> Findings:
         admission=admission,
         impersonal_admission=counting.admit([table.impersonal() for table in tables], counts),
         absolute_paid=counting.absolute_paid(counts),
-        months=list(profile.month_totals(session.run_id, months, context.thresholds)),
+        months=list(profile.month_totals(session.run_id, months, last_months, context.thresholds)),
+        shortfalls=_shortfalls(session, through) if has_claims else [],
         flag_tables=flag_tables,
         outcomes=counted,
         metrics=sorted(measured, key=lambda metric: [*map(str, vars(metric).values())]),
@@ -87,6 +107,14 @@ def flag_tables_of(project: Project, tables: Sequence[InputTable]) -> Iterator[F
     extended = project.variables.extended_checks_enabled
     yield from suites.built_in([table.name for table in tables], with_extended=extended)
     yield from own_flag_tables(project, tables)
+
+
+def _shortfalls(
+    session: Session, through: Mapping[str | None, through_dates.ThroughDates]
+) -> list[shortfalls.Shortfall]:
+    members = members_by_month(session.engine.rows(f"select * from {MEMBER_CHANGES}"))
+    rows = session.engine.rows(f"select * from {shortfalls.SUPPLIED}")
+    return list(shortfalls.find(rows, members, through, session.project.thresholds))
 
 
 def logical_models(

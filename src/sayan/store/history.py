@@ -14,6 +14,7 @@ from sayan.sql.quoting import column_types, literals
 from sayan.sql.records import RecordTable
 from sayan.transform.quality.outcomes import OUTCOME_COLUMNS, OUTCOMES, Outcome
 from sayan.transform.quality.structural import Result
+from sayan.transform.through_dates import OF_INPUT
 
 
 class Command(StrEnum):
@@ -164,6 +165,20 @@ class RunVerdict:
 
 
 @dataclass(frozen=True)
+class RunFault:
+    """A failure that keeps a source from being ready, unless it is accepted."""
+
+    run_id: int
+    data_source: str | None
+    input_table_name: str | None
+    test_name: str
+    failed_count: int | None
+    tested_count: int | None
+    accepted: bool
+    reason: str
+
+
+@dataclass(frozen=True)
 class Impact:
     run_id: int
     data_source: str | None
@@ -199,12 +214,15 @@ PROMOTIONS = RecordTable("data_quality.promotion", "a decision about a source", 
 ISSUE_EVENTS = RecordTable("data_quality.issue_event", "a change in a test's standing", IssueEvent)
 
 OUTCOME_HISTORY = "data_quality.test_outcome_history"
+THROUGH_HISTORY = "data_quality.claims_through_history"
 _COPIES = {
+    THROUGH_HISTORY: OF_INPUT.name,
     "data_quality.structural_history": "data_quality.structural_test_results",
     "data_quality.logical_test_history": "data_quality.logical_test_results",
     OUTCOME_HISTORY: OUTCOMES,
 }
 VERDICTS = RecordTable("data_quality.verdict", "a run and a source", RunVerdict)
+FAULTS = RecordTable("data_quality.fault", "a run, a source and a fault", RunFault)
 IMPACT = RecordTable("data_quality.impact", "a run, a source, an output and a failing test", Impact)
 OUTPUT_STATUSES = RecordTable(
     "data_quality.output_status", "a run, a source and an output", OutputStatus
@@ -219,6 +237,7 @@ _RECORDS = (
     ISSUE_EVENTS,
     BASELINES,
     VERDICTS,
+    FAULTS,
     IMPACT,
     OUTPUT_STATUSES,
 )
@@ -269,6 +288,16 @@ def loads(engine: Engine) -> list[Run]:
 def latest_load(engine: Engine) -> int:
     """The last run that loaded input, or 0."""
     return max((run.run_id for run in loads(engine)), default=0)
+
+
+def tables_supplied(engine: Engine) -> list[tuple[str | None, str]]:
+    """Each source and input table that any load has had rows of."""
+    query = f"select distinct data_source, input_table_name from {VOLUMES.name}"
+    return (
+        [(source, table) for source, table in engine.rows(query)]
+        if engine.find(VOLUMES.name)
+        else []
+    )
 
 
 def copies_of(relations: Collection[str], run_id: int) -> Iterator[Model]:

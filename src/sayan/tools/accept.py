@@ -22,10 +22,17 @@ def accept(
 ) -> tuple[Path, dict[str, Any]]:
     """Without a `max_failure_rate` among the terms, the present rate is the most allowed."""
     with open_engine(project.target) as engine:
-        require_build(engine, "data_quality.structural")
-        matrix = engine.rows("select data_source, input_table_name from data_quality.structural")
+        require_build(engine, history.RUNS.name)
+        # With data quality off there is no matrix, but a source can still have faults.
+        matrix = (
+            engine.rows("select data_source, input_table_name from data_quality.structural")
+            if engine.find("data_quality.structural")
+            else []
+        )
         load = history.latest_load(engine)
         outcomes = history.outcomes_of(engine, [load]).get(load, [])
+        faults = engine.read(history.FAULTS, history.of_runs([load]))
+    matrix += [(f.data_source, f.input_table_name) for f in faults if f.input_table_name]
     sources = {name for name, _ in matrix if name is not None}
     if source not in sources:
         raise ConfigError(f"The last run had no source {source!r}.{did_you_mean(source, sources)}")
@@ -35,6 +42,11 @@ def accept(
             f" source does not supply, accept {empty_table_test('<table>')}."
         )
     rates = {empty_table_test(table): Decimal(1) for name, table in matrix if name == source}
+    rates |= {
+        fault.test_name: Decimal(fault.failed_count) / fault.tested_count
+        for fault in faults
+        if fault.data_source == source and fault.failed_count and fault.tested_count
+    }
     rates |= {
         outcome.test_name: Decimal(outcome.failed_count) / (outcome.judged_count or 1)
         for outcome in outcomes

@@ -1,14 +1,17 @@
 """Which outputs each failure bears on, and whether a source's part of an output can be used."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 from sayan.contract import INPUT_TABLES
 from sayan.store.history import Impact, OutputStatus, Usability
 from sayan.transform.quality.declare import FlagTable
 from sayan.transform.quality.outcomes import Outcome
-from sayan.trust.gate import Evidence
+from sayan.transform.quality.structural import CHECKS
+from sayan.trust.evidence import Evidence
+from sayan.trust.faults import Fault, faults_of
 from sayan.trust.outputs import Reads
 
 _CAUTION_SHARE = Decimal("0.01")
@@ -33,16 +36,27 @@ def trace(
     for each in evidence:
         supplied = {row.table for row in each.matrix if row.row_count}
         failing = [outcome for outcome in each.outcomes if outcome.failed_count]
+        faults = [
+            (fault, _outputs_hit(fault, columns.get(fault.test_name, fault.columns), outputs))
+            for fault in faults_of(each)
+        ]
         for output, reads in outputs.items():
-            causes = list(_structural_failures(each, reads))
+            causes = {fault.test_name: _cause(fault) for fault, hit in faults if output in hit}
             for outcome in failing:
                 if _bears_on(reads, outcome.input_table_name, columns[outcome.test_name]):
                     total = absolute_paid.get((each.source, outcome.input_table_name))
                     share = (outcome.paid_amount_affected or Decimal()) / total if total else None
                     impacts.append(_impact(run_id, output, outcome, share))
-                    causes += _judged(outcome, share)
+                    weight = max(
+                        Decimal(outcome.failed_count) / outcome.judged_count, share or Decimal()
+                    )
+                    name = outcome.test_name
+                    if name in causes:
+                        causes[name] = causes[name]._replace(share=weight)
+                    elif outcome.severity == 2 and weight > _CAUTION_SHARE:
+                        causes[name] = _Cause(Usability.CAUTION, weight, name)
             if causes or supplied.intersection(reads):
-                status, _, test = max(causes, key=_gravity, default=(Usability.USABLE, 0, None))
+                status, _, test = max(causes.values(), key=_gravity, default=_NO_CAUSE)
                 statuses.append(OutputStatus(run_id, each.source, output, status, test))
     return Impacts(impacts, statuses)
 
@@ -60,13 +74,26 @@ def _impact(run_id: int, output: str, outcome: Outcome, paid_share: Decimal | No
     )
 
 
-_Cause = tuple[Usability, Decimal, str]
-"""The status that a failure calls for, the share that it touches, and its test."""
+class _Cause(NamedTuple):
+    """The status that a failure calls for, the share that it touches, and its test."""
+
+    status: Usability
+    share: Decimal
+    test_name: str | None
 
 
-def _gravity(cause: _Cause) -> tuple[int, Decimal, str]:
-    status, share, test = cause
-    return list(Usability).index(status), share, test
+_NO_CAUSE = _Cause(Usability.USABLE, Decimal(), None)
+
+
+def _cause(fault: Fault) -> _Cause:
+    status = Usability.CAUTION if fault.accepted else Usability.NOT_USABLE
+    return _Cause(status, fault.share, fault.test_name)
+
+
+def _gravity(cause: _Cause) -> tuple[int, bool, Decimal, str]:
+    # Of equals, a structural failure explains the others.
+    name = cause.test_name or ""
+    return list(Usability).index(cause.status), name.endswith(tuple(CHECKS)), cause.share, name
 
 
 def _bears_on(reads: Reads, table: str, columns: Sequence[str]) -> bool:
@@ -75,17 +102,12 @@ def _bears_on(reads: Reads, table: str, columns: Sequence[str]) -> bool:
     return table in reads and (not known or not known.isdisjoint(reads[table]))
 
 
-def _structural_failures(evidence: Evidence, reads: Reads) -> Iterator[_Cause]:
-    for row in evidence.matrix:
-        not_supplied = evidence.acceptances.allow_empty(evidence.source, row.table)
-        for check in row.problems if row.table in reads else ():
-            if not (check == "table_populated" and not_supplied):
-                yield Usability.NOT_USABLE, Decimal(1), f"{row.table}__{check}"
-
-
-def _judged(outcome: Outcome, paid_share: Decimal | None) -> Iterator[_Cause]:
-    share = max(Decimal(outcome.failed_count) / outcome.judged_count, paid_share or Decimal())
-    if outcome.severity == 1:
-        yield Usability.NOT_USABLE, share, outcome.test_name
-    elif outcome.severity == 2 and share > _CAUTION_SHARE:
-        yield Usability.CAUTION, share, outcome.test_name
+def _outputs_hit(fault: Fault, columns: Sequence[str], outputs: Mapping[str, Reads]) -> list[str]:
+    """Never none, or a source could be not ready while all its outputs are usable."""
+    if fault.table is None:
+        return list(outputs)
+    return (
+        [name for name, reads in outputs.items() if _bears_on(reads, fault.table, columns)]
+        or [name for name, reads in outputs.items() if fault.table in reads]
+        or list(outputs)
+    )

@@ -35,10 +35,13 @@ class Acceptances:
         }
 
     def of(self, outcome: Outcome) -> Acceptance | None:
-        found = self._in_force.get((outcome.data_source, outcome.test_name))
-        if found and outcome.failed_count <= found.max_failure_rate * outcome.judged_count:
-            return found
-        return None
+        key = (outcome.data_source, outcome.test_name)
+        is_allowed = self.allow(*key, outcome.failed_count, outcome.judged_count)
+        return self._in_force[key] if is_allowed else None
+
+    def allow(self, source: str | None, test_name: str, failed: int, tested: int) -> bool:
+        found = self._in_force.get((source, test_name))
+        return found is not None and failed <= found.max_failure_rate * tested
 
     def allow_empty(self, source: str | None, table: str) -> bool:
         return (source, empty_table_test(table)) in self._in_force

@@ -14,7 +14,6 @@ from sayan.inputs.table import InputTable
 from sayan.sql.expressions import fingerprint, listed, month_of, union_all, year_month
 from sayan.sql.model import Model
 from sayan.sql.quoting import identifier, literal, typed_table
-from sayan.sql.run_date import Cutoff
 from sayan.store.history import (
     MONTHS,
     NULLS,
@@ -28,6 +27,7 @@ from sayan.store.history import (
 from sayan.transform.normalize.casting import cast
 from sayan.transform.quality.catalog.summaries import SERVICE_DATE
 from sayan.transform.quality.checked import checked
+from sayan.transform.through_dates import maturity_months
 
 INPUT_MONTHS = "sayan_store.input_month"
 
@@ -132,7 +132,7 @@ def _value(table: InputTable, name: str | None, wanted: Type) -> str:
 def months_table(tables: Iterable[InputTable]) -> Model:
     """The lines and paid amount of each service month, which `month_totals` reads."""
     columns = """data_source, input_table_name, year_month, month_number integer,
-        line_count bigint, paid_amount decimal(28,6), last_month integer"""
+        line_count bigint, paid_amount decimal(28,6)"""
     selects = [_months(table) for table in tables if table.name in SERVICE_DATE]
     query = union_all([typed_table(columns, []), *selects])
     return Model(INPUT_MONTHS, "a source, a claims table and a service month", query)
@@ -142,29 +142,25 @@ def _months(table: InputTable) -> str:
     day = SERVICE_DATE[table.name]
     kind = table.columns.get("paid_amount", "")
     paid = cast("rec.paid_amount", kind if "(" in kind else "double", Type.DECIMAL)
-
-    def latest(column: str) -> str:
-        return f"max(case when {column} <= {Cutoff(table.name)} then {month_of(column)} end)"
-
     return f"""
         select data_source, '{table.name}', {year_month("month_number")}, month_number, lines,
-            cast(paid as decimal(28,6)),
-            coalesce(max(paid_through) over (partition by data_source),
-                max(served_through) over (partition by data_source))
+            cast(paid as decimal(28,6))
         from (
             select data_source, {month_of(day)} as month_number, count(*) as lines,
-                sum({paid}) as paid, {latest("rec.paid_date")} as paid_through,
-                {latest(day)} as served_through
+                sum({paid}) as paid
             from {checked(table.name)} as rec group by 1, 2
         ) as months"""
 
 
 def month_totals(
-    run_id: int, rows: Iterable[Sequence[Any]], thresholds: Mapping[str, Decimal]
+    run_id: int,
+    rows: Iterable[Sequence[Any]],
+    last_months: Mapping[tuple[str | None, str], int | None],
+    thresholds: Mapping[str, Decimal],
 ) -> Iterator[MonthTotal]:
-    for source, table, label, month, lines, paid, through in rows:
+    for source, table, label, month, lines, paid in rows:
         if month is not None:
-            lag = thresholds[f"{table.removesuffix('_claim')}_maturity_months"]
+            through, lag = last_months.get((source, table)), maturity_months(table, thresholds)
             yield MonthTotal(
                 run_id=run_id,
                 data_source=source,

@@ -31,6 +31,11 @@ class Entry:
     row_count: int
     paid_amount: Decimal
 
+    @property
+    def is_earlier_input(self) -> bool:
+        """Whether it is no loss, but the earlier input that stays in Core, with its sign turned."""
+        return self.stage == "promoted" and self.row_count < 0
+
 
 RECONCILIATION = RecordTable("data_quality.reconciliation", flows.GRAIN, Entry)
 FILE_ENTRIES = RecordTable("sayan_store.file_entry", flows.GRAIN, Entry)

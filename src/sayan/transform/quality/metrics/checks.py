@@ -100,7 +100,8 @@ def _incomplete_months(source: SourceTotals, limits: Limits) -> Iterator[Reading
     for table in source.tables.values():
         triangle = table.paid_by_lag
         has_payments = any(any(by_lag.values()) for by_lag in triangle.values())
-        shares = completion(triangle, max(table.lines_by_paid_month)) if has_payments else {}
+        through = table.paid_through
+        shares = completion(triangle, through) if has_payments and through else {}
         enough = len(triangle) >= _MIN_SERVICE_MONTHS
         for month in sorted(triangle):
             yield Reading(

@@ -36,14 +36,21 @@ METRICS = RecordTable(
 )
 
 
-def evaluate(context: Context, totals: Mapping[str, Sequence[Sequence[Any]]]) -> Iterator[Metric]:
+def evaluate(
+    context: Context,
+    totals: Mapping[str, Sequence[Sequence[Any]]],
+    last_months: Mapping[tuple[str | None, str], int | None],
+) -> Iterator[Metric]:
     """The results of the aggregate checks, for every source.
 
-    `totals` holds the rows of each of the `summaries`, by its name.
+    `totals` holds the rows of each of the `summaries`, by its name. `last_months` has the month
+    that each source's claims table is paid through.
     """
     limits = {name: Fraction(value) for name, value in context.thresholds.items()}
     sources = read_sources(totals)
     for source in sorted(sources, key=lambda name: (name is None, name)):
+        for table in sources[source].tables.values():
+            table.paid_through = last_months.get((source, table.name))
         for name, check in CHECKS.items():
             for found in sorted(check.read(sources[source], limits), key=lambda r: r.table):
                 yield Metric(

@@ -31,14 +31,12 @@ class ClaimTable:
     paid_by_lag: dict[int, dict[int, Fraction]] = field(default_factory=dict)
     """By service month, then by lag. It has every service month, paid or not."""
     users_by_year: Counter[int] = field(default_factory=Counter)
+    paid_through: int | None = None
+    """The month of its paid-through date or, without one, of its incurred-through date."""
 
     @property
     def kind(self) -> str:
         return self.name.removesuffix("_claim")
-
-    @property
-    def paid_through(self) -> int | None:
-        return max(self.lines_by_paid_month or self.paid_by_lag, default=None)
 
 
 @dataclass
@@ -64,13 +62,11 @@ def read_sources(rows: Mapping[str, Sequence[Sequence[Any]]]) -> dict[str | None
     for name, table, category, month, *counts in rows[totals.CLAIMS]:
         _add_claims(sources[name].tables[table].categories[category], month, *map(int, counts))
 
-    steps: dict[str | None, dict[int, int]] = defaultdict(dict)
-    for name, month, step, is_latest in rows[totals.MEMBER_CHANGES]:
-        steps[name][month] = int(step)
+    for name, month, _, is_latest in rows[totals.MEMBER_CHANGES]:
         if is_latest:
             sources[name].last_enrollment_event = month
-    for name, by_month in steps.items():
-        sources[name].members = _running_totals(by_month)
+    for name, members in members_by_month(rows[totals.MEMBER_CHANGES]).items():
+        sources[name].members = members
 
     for name, year, persons, medical, pharmacy in rows[totals.USERS]:
         sources[name].full_year_members[year] = int(persons)
@@ -82,6 +78,14 @@ def read_sources(rows: Mapping[str, Sequence[Sequence[Any]]]) -> dict[str | None
     for name, persons, most in rows[totals.BIRTH_DATES]:
         sources[name].persons, sources[name].most_born_on_one_date = int(persons), int(most)
     return dict(sources)
+
+
+def members_by_month(changes: Sequence[Sequence[Any]]) -> dict[str | None, dict[int, int]]:
+    """Each source's members in each month that has any, from the rows of `MEMBER_CHANGES`."""
+    steps: dict[str | None, dict[int, int]] = defaultdict(dict)
+    for name, month, step, _ in changes:
+        steps[name][month] = int(step)
+    return {name: _running_totals(by_month) for name, by_month in steps.items()}
 
 
 def _add_payment(

@@ -27,22 +27,26 @@ DIAGNOSES = "sayan_store.total_diagnoses"
 BIRTH_DATES = "sayan_store.total_birth_dates"
 
 _CLAIM_SUMMARIES = {"medical_claim": MEDICAL_CLAIMS.name, "pharmacy_claim": PHARMACY_CLAIMS.name}
-_FIRST_DAY = f"date '{FIRST_YEAR}-01-01'"
+FIRST_DAY = f"date '{FIRST_YEAR}-01-01'"
 
 
 def summaries() -> Iterator[Model]:
     """Tables of totals, small enough to read whole."""
     yield Model(CLAIMS, "a source, a category and a service month", _claims())
     yield Model(PAYMENTS, "a source, a table, a service month and a paid month", _payments())
-    yield Model(MEMBER_CHANGES, "a source and a month", _member_changes())
+    yield member_changes()
     yield Model(USERS, "a source and a year", _users())
     yield Model(DIAGNOSES, "a source and a service year", _diagnoses())
     yield Model(BIRTH_DATES, "a source", _BIRTH_DATES)
 
 
+def member_changes() -> Model:
+    return Model(MEMBER_CHANGES, "a source and a month", _member_changes())
+
+
 def _month(table: str, day: str) -> str:
     """Null for a date that is implausibly early, or still to come."""
-    return f"case when {day} between {_FIRST_DAY} and {Cutoff(table)} then {month_of(day)} end"
+    return f"case when {day} between {FIRST_DAY} and {Cutoff(table)} then {month_of(day)} end"
 
 
 def _claims() -> str:
@@ -75,10 +79,10 @@ def _coverage() -> str:
     return f"""
         spans as (
             select data_source, person_id,
-                {month_of(f"greatest(enrollment_start_date, {_FIRST_DAY})")} as first_month,
+                {month_of(f"greatest(enrollment_start_date, {FIRST_DAY})")} as first_month,
                 least({end}, {RUN_MONTH}) as last_month
             from {checked("eligibility")}
-            where person_id is not null and {end} >= {month_of(_FIRST_DAY)}
+            where person_id is not null and {end} >= {month_of(FIRST_DAY)}
                 and enrollment_start_date <= {Cutoff("eligibility", "enrollment_start_date")}
                 and enrollment_start_date <= coalesce(enrollment_end_date, enrollment_start_date)
         ),
