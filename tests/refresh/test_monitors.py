@@ -83,4 +83,4 @@ def test_nothing_is_evaluated_without_a_baseline():
 
 def test_only_a_loss_of_data_blocks():
     blocking = [name for name, monitor in MONITORS.items() if monitor.blocks]
-    assert blocking == ["source_vanished", "volume_drop"]
+    assert blocking == ["source_vanished", "volume_drop", "mapping_loss", "control_total"]

@@ -63,6 +63,17 @@ class ModelGraph:
         """The code sets that a model reads from Sayan, the calendar among them."""
         return set(filter(None, map(self._set_at, self.models[name].references)))
 
+    def sources_behind(self, name: str) -> list[str]:
+        """The raw sources that a model reads, itself or through other models."""
+        needed = self.needed_for([name])
+        return sorted({source for each in needed for source in self.sources_of(each)})
+
+    def sources_at(self, name: str, reference: "Reference") -> set[str]:
+        """The raw sources behind one of the tables that a model names."""
+        if read := self._model_at(self.models[name], reference):
+            return set(self.sources_behind(read))
+        return {reference.name}.intersection(self.sources) if reference.schema == RAW else set()
+
     def sayans_relations(self, name: str) -> Iterator[str]:
         """Those that a model reads, itself or through other models."""
         for needed in self.needed_for([name]):
@@ -94,6 +105,20 @@ class ModelGraph:
         """The model's SQL under the real names of its tables, which must exist by now."""
         model = self.models[name]
         return model.rewritten(lambda reference: self._real_name(model, reference, built))
+
+    def query_without(self, name: str, emptied: Collection[str]) -> str:
+        """An input model's SQL as if these raw sources had no rows."""
+        model = self.models[name]
+
+        def relation(reference: "Reference") -> str | None:
+            real = self._real_name(model, reference, built=())
+            if self.sources_at(name, reference).isdisjoint(emptied):
+                return real
+            if read := self._model_at(model, reference):
+                return f"({self.query_without(read, emptied)}\n)"
+            return f"(select * from {real} where false)"
+
+        return model.rewritten(relation)
 
     def failure(self, name: str, error: QueryError) -> ModelError:
         message = re.sub(r"work__(raw|raw_files|model)__", "", str(error))

@@ -15,11 +15,13 @@ from sayan.inputs.files.watch import Watch
 from sayan.project.graph import ModelGraph
 from sayan.project.project import Project
 from sayan.project.raw import RAW, SOURCE_FILE_COLUMN, raw_relation
+from sayan.project.raw_totals import count_files
 from sayan.project.sources import find_sources, read_source
 from sayan.sql.model import Model, UserQuery
 from sayan.sql.quoting import identifier
 from sayan.steps import Steps
 from sayan.store.history import digest
+from sayan.store.mappings import RawFile
 from sayan.store.references import References
 from sayan.terminology import Terminology
 from sayan.terminology.reference import ReferenceSets
@@ -41,6 +43,7 @@ class ModelRunner:
         """The files that models have read."""
         self._source_digests: dict[str, str | None] = {}
         self._sources: dict[str, FileRelation] = {}
+        self._totals: dict[str, list[RawFile]] = {}
         self._columns: dict[str, dict[str, str]] = {}
 
     @cached_property
@@ -53,7 +56,9 @@ class ModelRunner:
         needed = graph.needed_for([name])
         if any(graph.reads_target(n) or not graph.models[n].is_repeatable for n in needed):
             return None
-        sources = {source: self._digest_of_source(source) for source in self._sources_behind(name)}
+        sources = {
+            source: self._digest_of_source(source) for source in self.graph.sources_behind(name)
+        }
         queries = {each: graph.models[each].sql for each in needed}
         read = sorted({code_set for each in needed for code_set in graph.sets_of(each)})
         versions = {code_set: self.references.sets.version(code_set) for code_set in read}
@@ -69,14 +74,23 @@ class ModelRunner:
         """Of the sources and staging models behind a prepared model."""
         staging = [each for each in self.graph.needed_for([name]) if each not in INPUT_TABLES]
         return {
-            **{f"{RAW}.{each}": self._sources[each].columns for each in self._sources_behind(name)},
+            **{
+                f"{RAW}.{each}": self._sources[each].columns
+                for each in self.graph.sources_behind(name)
+            },
             **{str(self.graph.models[each].file): self._columns[each] for each in staging},
         }
 
     def reads_date(self, name: str) -> bool:
         """Whether the run date bore on a source behind a prepared model."""
-        relations = (self._sources[each] for each in self._sources_behind(name))
+        relations = (self._sources[each] for each in self.graph.sources_behind(name))
         return any(shape.reads_date for relation in relations for shape in relation.shapes)
+
+    def totals_of(self, source: str) -> list[RawFile]:
+        """What each file holds, of a source behind a prepared model."""
+        if source not in self._totals:
+            self._totals[source] = count_files(self.project, source, self._sources[source])
+        return self._totals[source]
 
     def build_downstream(self, built: Collection[str]) -> frozenset[str]:
         """Build the models on top of the relations that Sayan has `built`, and give theirs."""
@@ -96,10 +110,6 @@ class ModelRunner:
         read = {source for name in used for source in self.graph.sources_of(name)}
         for source in sorted(self.source_files.keys() - read):
             yield f"The source {source} was not used: no model reads {RAW}.{source}."
-
-    def _sources_behind(self, name: str) -> list[str]:
-        needed = self.graph.needed_for([name])
-        return sorted({source for each in needed for source in self.graph.sources_of(each)})
 
     def _digest_of_source(self, source: str) -> str | None:
         if source not in self._source_digests:
@@ -124,7 +134,9 @@ class ModelRunner:
     def _lend(self, source: str) -> None:
         self.steps.start(f"reading {RAW}.{source}", 0.02)
         self.watch.add(self.source_files[source])
-        relation = read_source(self.project, source, self.source_files[source], self.engine.scratch)
+        relation = read_source(
+            self.project, source, self.source_files[source], self.engine.scratch, numbered=True
+        )
         readers = (m for m in self.graph.models.values() if source in self.graph.sources_of(m.name))
         for with_file in {model.wants_file for model in readers}:
             columns = list(map(identifier, relation.columns))

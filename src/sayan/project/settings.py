@@ -136,6 +136,7 @@ class RawSource(Strict):
     path: str | list[str]
     types: dict[str, Annotated[str, _one_of(SOURCE_TYPES)]] = Field({})
     encoding: Annotated[str, BeforeValidator(_as_encoding)] | None = None
+    paid: str | None = Field(None, min_length=1)
 
 
 def _as_source(value: Any) -> Any:
@@ -154,7 +155,12 @@ class ProjectFile(Strict):
     fill_missing: bool = Field(False, description="Supplies nulls for absent contract columns.")
     sources: dict[Name, Annotated[RawSource, BeforeValidator(_as_source)]] = Field(
         {},
-        description="Paths, or `{path, types, encoding}`, each readable in models as `raw.<name>`.",
+        description="Paths, or `{path, types, encoding, paid}`, which models read as `raw.<name>`.",
+    )
+    control_totals: str | None = Field(
+        None,
+        min_length=1,
+        description="A file of [the payer's own totals](../reconciliation.md#control-totals).",
     )
     connectors: list[dict[str, Any]] = Field(
         [], description="[Built-in mappings](../connectors.md), each with a `kind`."

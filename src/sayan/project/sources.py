@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sayan.contract import Column, Table, Type
 from sayan.errors import ConfigError, did_you_mean
-from sayan.inputs.files import FILE_COLUMN, FileRelation, read_files
+from sayan.inputs.files import FILE_COLUMN, FILE_NUMBER, FileRelation, read_files
 from sayan.inputs.files.find import files_under, is_ignored
 from sayan.inputs.files.names import contract_spelling
 from sayan.project.project import PROJECT_FILE, Project
@@ -61,7 +61,9 @@ def matching_files(folder: Path, pattern: str) -> list[Path]:
     return [file for match in matches if not is_ignored(match) for file in files_under(match)]
 
 
-def read_source(project: Project, name: str, files: Sequence[Path], scratch: Path) -> FileRelation:
+def read_source(
+    project: Project, name: str, files: Sequence[Path], scratch: Path, *, numbered: bool = False
+) -> FileRelation:
     source = project.source(name)
     types = source.types
     where = f"{project.folder / PROJECT_FILE}, source {name}"
@@ -75,6 +77,7 @@ def read_source(project: Project, name: str, files: Sequence[Path], scratch: Pat
         fill_missing=project.fill_missing,
         run_date=project.timestamp.date(),
         encoding=source.encoding,
+        numbered=numbered,
     )
     for column, kind in types.items():
         if column not in relation.columns:
@@ -103,10 +106,11 @@ def read_typed(
     fill_missing: bool = False,
     run_date: date | None = None,
     encoding: str | None = None,
+    numbered: bool = False,
 ) -> FileRelation:
     """The files, with the columns in `types` parsed, and spelled as they are there."""
     if not types:
-        return read_files(files, None, scratch, encoding=encoding)
+        return read_files(files, None, scratch, encoding=encoding, numbered=numbered)
     written = {contract_spelling(column): column for column in types}
     columns = tuple(
         Column(spelling, Type.STRING if types[column] == "text" else Type(types[column]), "")
@@ -114,12 +118,19 @@ def read_typed(
     )
     table = Table(f"the source {name}", "row", (), (), columns)
     relation = read_files(
-        files, table, scratch, fill_missing=fill_missing, run_date=run_date, encoding=encoding
+        files,
+        table,
+        scratch,
+        fill_missing=fill_missing,
+        run_date=run_date,
+        encoding=encoding,
+        numbered=numbered,
     )
     names = {column: written.get(column, column) for column in relation.columns}
     renamed = ", ".join(f"{identifier(old)} as {identifier(new)}" for old, new in names.items())
+    own = f"{FILE_COLUMN}, {FILE_NUMBER}" if numbered else FILE_COLUMN
     return replace(
         relation,
-        query=f"select {renamed}, {FILE_COLUMN} from ({relation.query})",
+        query=f"select {renamed}, {own} from ({relation.query})",
         columns={names[column]: kind for column, kind in relation.columns.items()},
     )

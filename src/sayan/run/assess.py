@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from sayan.contract import INPUT_TABLES
 from sayan.project.acceptances import read_acceptances
+from sayan.run.accounts import Books
 from sayan.run.load import Loaded
 from sayan.run.session import Session
 from sayan.run.stage import Written
@@ -40,7 +41,7 @@ def assess(session: Session, loaded: Loaded, *, logical: bool) -> Assessed:
 
     session.steps.start("comparing with the last promoted input", 0.01)
     measured = replace(loaded.profile, months=findings.months)
-    evidence = list(_evidence(session, findings, measured, acceptances))
+    evidence = list(_evidence(session, findings, measured, acceptances, loaded.books))
 
     def judged(admission: Admission) -> dict[str | None, gate.Judgement]:
         return {
@@ -71,7 +72,11 @@ def assess(session: Session, loaded: Loaded, *, logical: bool) -> Assessed:
 
 
 def _evidence(
-    session: Session, findings: Findings, measured: profile.Profile, acceptances: Acceptances
+    session: Session,
+    findings: Findings,
+    measured: profile.Profile,
+    acceptances: Acceptances,
+    books: Books,
 ) -> Iterator[Evidence]:
     project, engine, snapshots = session.project, session.engine, session.before.snapshots
     baselines = snapshots.current
@@ -81,6 +86,8 @@ def _evidence(
     turned_off = [n for n, table in INPUT_TABLES.items() if project.is_turned_off(table.domains[0])]
     sources = {*(row.data_source for row in findings.admission.matrix), *baselines, *expected}
     supplied = history.tables_supplied(engine)
+    sources |= books.sources_with_failing_totals - snapshots.retired
+    mapped = engine.read(history.MAPPINGS, history.of_runs(baselines.values()))
     for source in sorted(sources, key=lambda name: (name is None, name or "")):
         baseline = baselines.get(source)
         outcomes = [outcome for outcome in findings.outcomes if outcome.data_source == source]
@@ -98,6 +105,7 @@ def _evidence(
             run_date=project.timestamp.date(),
             thresholds=project.thresholds,
             turned_off=turned_off,
+            books=books.of(source, baseline, mapped),
         )
         yield Evidence(
             source=source,

@@ -11,6 +11,7 @@ from sayan.inputs.feed import Feed
 from sayan.inputs.rereading import TableReading, TableReceipt, read_table
 from sayan.inputs.table import InputTable, input_layer_views
 from sayan.project import columns
+from sayan.run.accounts import Books, keep_books, trace_mappings
 from sayan.run.feeds import Supply, find_supply
 from sayan.run.feeds.connectors import load_side_tables
 from sayan.run.session import Session
@@ -36,6 +37,7 @@ class Loaded(Written):
     """Those of the enabled domains."""
     profile: profile.Profile
     """Without its months, which `assess` adds."""
+    books: Books
     notices: Sequence[str]
 
 
@@ -52,7 +54,9 @@ def load(session: Session) -> Loaded:
     receipts = Receipts(
         tables={name: reading.receipt for name, reading in readings.items()},
         connectors={run.key: run.receipt for run in supply.connectors},
+        mappings=dict(trace_mappings(session, supply, readings, before)),
     )
+    books = keep_books(session, receipts)
     portions = {name: _portions(session, name, reading) for name, reading in readings.items()}
     every_portion = (*session.before.portions, *(p for own in portions.values() for p in own))
     batches = Batches(session.engine, every_portion)
@@ -83,6 +87,7 @@ def load(session: Session) -> Loaded:
         *(view for table in tables for view in input_layer_views(session.engine, table)),
         columns.ROUTES.model(routes),
         FILE_ENTRIES.model(file_entries(receipts)),
+        *books.models,
         receipts_table(receipts, basis),
     ]
     return Loaded(
@@ -98,9 +103,11 @@ def load(session: Session) -> Loaded:
         domains=domains,
         tables=tables,
         profile=measured,
+        books=books,
         notices=[
             *columns.stranded(routes),
             *supply.notices,
+            *books.notices,
             *(notice for receipt in receipts.tables.values() for notice in receipt.notices),
             *(f"{name} was not used, because its domain is turned off." for name in turned_off),
         ],

@@ -41,6 +41,7 @@ def record(session: Session, decided: Decided, examined: Examined | None) -> Rec
     )
     for model in (
         *(_assessment(session, assessed) if assessed else ()),
+        history.MAPPINGS.model(examined.loaded.books.mapping_totals if examined else ()),
         history.PROMOTIONS.model(_promotions(session, decided, assessed)),
         history.RUNS.model([entry]),
     ):

@@ -100,6 +100,20 @@ class MonthTotal:
 
 
 @dataclass(frozen=True)
+class MappingTotal:
+    run_id: int
+    data_source: str | None
+    input_table_name: str
+    file_hash: str | None
+    """Tells one raw file from another. Null for all the files of a raw source together."""
+    paying_rows: int
+    """Those with an amount other than zero."""
+    paid_amount: Decimal
+    rows_left_out: int
+    paid_left_out: Decimal
+
+
+@dataclass(frozen=True)
 class NullCounts:
     run_id: int
     data_source: str | None
@@ -208,6 +222,7 @@ BASELINES = RecordTable("data_quality.run_baseline", "what a source was compared
 RUNS = RecordTable("data_quality.run", "a run", Run)
 VOLUMES = RecordTable("data_quality.run_input", "a run, a source and an input table", Volume)
 MONTHS = RecordTable("data_quality.run_month", "a run, a source, a table and a month", MonthTotal)
+MAPPINGS = RecordTable("data_quality.run_mapping", "a run, a source and raw files", MappingTotal)
 NULLS = RecordTable("data_quality.run_nulls", "a run, a source and an input table", NullCounts)
 MONITORS = RecordTable("data_quality.monitor_result", "a run and a comparison", MonitorResult)
 PROMOTIONS = RecordTable("data_quality.promotion", "a decision about a source", Promotion)
@@ -231,6 +246,7 @@ _RECORDS = (
     RUNS,
     VOLUMES,
     MONTHS,
+    MAPPINGS,
     NULLS,
     MONITORS,
     PROMOTIONS,

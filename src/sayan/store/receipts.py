@@ -14,6 +14,7 @@ from sayan.inputs.rereading import TableReceipt
 from sayan.sql.model import Model
 from sayan.sql.quoting import literal
 from sayan.sql.records import RecordTable
+from sayan.store.mappings import RawTrace
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,13 @@ class ConnectorReceipt:
 class Receipts:
     tables: dict[str, TableReceipt] = field(default_factory=dict)
     connectors: dict[str, ConnectorReceipt] = field(default_factory=dict)
+    mappings: dict[str, dict[str, RawTrace]] = field(default_factory=dict)
+    """By the table that a model supplies, and then by raw source."""
+
+    def sources_fed_by(self, raw_source: str, path: str | None = None) -> set[str | None]:
+        """In any table. `path` narrows them to one file's, if that is known and can be followed."""
+        traces = (own[raw_source] for own in self.mappings.values() if raw_source in own)
+        return {source for each in traces for source in each.sources(path)}
 
 
 @dataclass(frozen=True)

@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
 
 from sayan.contract import INPUT_TABLES, Domain
 from sayan.store.history import MonitorResult, Volume
 from sayan.transform.quality.structural import Result
+from sayan.trust.books import SourceBooks
 from sayan.trust.comparison import TestChange
+from sayan.trust.mapping_loss import losses
 from sayan.trust.profile import Profile
 
 
@@ -28,6 +30,7 @@ class Succession:
     thresholds: Mapping[str, Decimal]
     turned_off: Collection[str]
     """Input tables that the user's variables leave out."""
+    books: SourceBooks = field(default_factory=SourceBooks)
 
     def tables(self) -> Iterator[tuple[str, Volume, Volume | None]]:
         now = {volume.input_table_name: volume for volume in self.now.volumes}
@@ -80,9 +83,9 @@ def _volume_drop(succession: Succession) -> Iterator[Reading]:
     floor = 1 - succession.thresholds["volume_drop"]
     for table, before, now in succession.tables():
         if _roster(table) in still_there:
-            for subject, field in (("records", "row_count"), ("persons", "person_count")):
-                if (previous := getattr(before, field)) is not None:
-                    current = getattr(now, field, 0)
+            for subject, count in (("records", "row_count"), ("persons", "person_count")):
+                if (previous := getattr(before, count)) is not None:
+                    current = getattr(now, count, 0)
                     yield Reading(table, subject, previous, current, current < previous * floor)
 
 
@@ -160,6 +163,31 @@ def _regressed(succession: Succession) -> Iterator[Reading]:
         yield Reading(None, None, None, None, False)
 
 
+def _mapping_loss(succession: Succession) -> Iterator[Reading]:
+    books, months = succession.books, succession.before.months if succession.before else ()
+    limit = succession.thresholds["mapping_loss"]
+    for loss in losses(books.mapped_now, books.mapped_before, months, limit):
+        yield Reading(
+            table=loss.table,
+            subject="leaves out" if loss.left_out >= 0 else "adds",
+            previous=f"{loss.share_before:.1%}",
+            current=f"{abs(loss.left_out):,.2f} of {loss.paid:,.2f}",
+            fires=loss.is_alarming,
+        )
+
+
+def _control_total(succession: Succession) -> Iterator[Reading]:
+    for each in succession.books.controls:
+        if each.was_compared:
+            yield Reading(
+                table=each.comparison.input_table_name,
+                subject=str(each.comparison.control_number),
+                previous=each.expected,
+                current=each.found,
+                fires=each.holds,
+            )
+
+
 MONITORS = {
     "source_vanished": Monitor(
         _vanished,
@@ -174,6 +202,21 @@ MONITORS = {
         _volume_drop,
         "A table's records or persons fell by more than `volume_drop`.",
         "{table} fell from {previous} to {current} {subject}. Check for a short or missing file.",
+        blocks=True,
+    ),
+    "mapping_loss": Monitor(
+        _mapping_loss,
+        "A model leaves out or adds more dollars than before, by `mapping_loss` of a month's.",
+        "The mapping of {table} {subject} {current} paid in the new input; it left out {previous}"
+        " before. A filter or a join may not fit the new files: see data_quality.file_total, and"
+        " correct the model. If the change is meant, run `sayan promote`.",
+        blocks=True,
+    ),
+    "control_total": Monitor(
+        _control_total,
+        "The files differ from one of the `control_totals`, or lack what it lists.",
+        "Control total {subject} gives {previous} for {table}, but the files hold {current}. Ask"
+        " the payer for the whole delivery, or correct the total.",
         blocks=True,
     ),
     "volume_jump": Monitor(

@@ -18,6 +18,7 @@ from sayan.store.history import Volume
 from sayan.store.receipts import Receipts
 from sayan.store.state import Store
 from sayan.transform import flows
+from sayan.trust import mapping
 
 
 @dataclass(frozen=True)
@@ -46,18 +47,42 @@ _LAST_STAGES = {"medical_claim": STAGES[3:], "pharmacy_claim": ("core", "cost")}
 
 
 def file_entries(receipts: Receipts) -> Iterator[Entry]:
-    """A connector counts its own files. Beside either kind, a query's rows count as a file's."""
+    """A connector counts its own files. A query's rows count as a file's if the source has one."""
+    accounts = [each for each in mapping.accounts(receipts) if each.has_paid]
+    from_files = {place for account in accounts for place in account.mapped}
+    from_files |= {(account.table, account.source) for account in accounts}
+    for connector in receipts.connectors.values():
+        from_files |= {(tally.table, tally.data_source) for tally in connector.tallies}
     for table, receipt in receipts.tables.items():
-        if any(feed.is_file for feed in receipt.feeds.values()):
-            for key, feed in receipt.feeds.items():
-                for each in () if key in receipts.connectors else feed.arrivals:
+        files = [key for key, feed in receipt.feeds.items() if feed.is_file]
+        from_files |= {(table, source) for source in receipt.sources_of(files)}
+        for key, feed in receipt.feeds.items():
+            for each in () if key in receipts.connectors else feed.arrivals:
+                if (table, each.data_source) in from_files:
                     yield Entry(
                         each.data_source, table, "file", None, each.row_count, each.paid_amount
                     )
+    yield from _lost_in_mapping(accounts)
     for connector in receipts.connectors.values():
         for tally in connector.tallies:
             stage = "input_layer" if tally.reason else "file"
             yield Entry(tally.data_source, tally.table, stage, tally.reason, tally.rows, tally.paid)
+
+
+def _lost_in_mapping(accounts: Iterable[mapping.Account]) -> Iterator[Entry]:
+    """The files held what arrived, and this too."""
+    for account in accounts:
+        lost = account.left_out
+        if lost.rows or lost.paid:
+            for stage, reason in (("file", None), ("input_layer", mapping.reason_for(account))):
+                yield Entry(
+                    data_source=account.source,
+                    input_table_name=account.table,
+                    stage=stage,
+                    reason=reason,
+                    row_count=lost.rows,
+                    paid_amount=lost.paid,
+                )
 
 
 def arrivals(from_files: Iterable[Entry], store: Store, tables: Collection[str]) -> list[Entry]:

@@ -10,6 +10,7 @@ from sayan.inputs.feed import Feed, FileFeed
 from sayan.inputs.files import find_table_files
 from sayan.inputs.files.names import printable
 from sayan.inputs.files.watch import Watch
+from sayan.project.control_totals import control_totals_file
 from sayan.project.project import PROJECT_FILE
 from sayan.run.feeds.connectors import ConnectorFeed, ConnectorRun, configured_connectors
 from sayan.run.feeds.queries import ModelFeed, TableFeed
@@ -53,6 +54,8 @@ def find_supply(session: Session, before: Receipts) -> Supply:
         )
 
     read = sourced.union(*(run.named_paths for run in connectors))
+    if totals := control_totals_file(project):
+        read.add(totals.resolve())
     unused = () if project.host else (file for file in found.unused if file.resolve() not in read)
     notices = [
         *map(_was_not_used, unused),

@@ -1,12 +1,16 @@
 """The feeds that are a query on the target: a project's model, or a table of the user's own."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from sayan.engines import Engine
 from sayan.errors import QueryError, SayanError
+from sayan.inputs.destination import Arrival
 from sayan.inputs.feed import Feed, Query
+from sayan.project.raw_traces import trace
 from sayan.project.runner import ModelRunner
 from sayan.sql.model import UserQuery
+from sayan.store.mappings import RawTrace
 
 
 class ModelFeed(Feed):
@@ -36,6 +40,13 @@ class ModelFeed(Feed):
         if any(graph.models[name].has_table_function for name in graph.needed_for([self._table])):
             return {}
         return engine.columns(UserQuery(self._models.prepared(self._table, stored=False)))
+
+    def traces(self, arrivals: Sequence[Arrival]) -> dict[str, RawTrace]:
+        """What became of each raw source behind it, once its rows have given these `arrivals`."""
+        try:
+            return trace(self._models, self._table, arrivals)
+        except QueryError as error:
+            raise self.failure(error) from None
 
     def failure(self, error: QueryError) -> SayanError:
         return self._models.graph.failure(self._table, error)

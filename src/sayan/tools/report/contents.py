@@ -19,7 +19,7 @@ from sayan.transform.quality import metrics
 from sayan.transform.quality.declare import Suite
 from sayan.transform.quality.outcomes import TESTS, Outcome
 from sayan.transform.quality.structural import Result
-from sayan.trust import monitors, reconciliation
+from sayan.trust import mapping, monitors, reconciliation
 
 _RUNS_CHARTED = 24
 
@@ -82,6 +82,8 @@ class Report:
     """A later attempt to load input, if it failed."""
     sources: list[SourceSection]
     failures: list[Failure]
+    caveats: dict[str | None, list[str]]
+    """By source, what its reconciliation does not show."""
 
 
 def gather(engine: Engine, only: str | None) -> Report:
@@ -94,7 +96,20 @@ def gather(engine: Engine, only: str | None) -> Report:
     tested = [r.run_id for r in runs.values() if r.status == "succeeded" and r.catalog_hash]
     sources = _sources(engine, runs[load], tested[-_RUNS_CHARTED:], only)
     failures = _failures(engine, load, [o for source in sources for o in source.outcomes])
-    return Report(runs[load], core_run, failed[-1] if failed else None, sources, failures)
+    return Report(
+        run=runs[load],
+        core_run=core_run,
+        failed_run=failed[-1] if failed else None,
+        sources=sources,
+        failures=failures,
+        caveats=_caveats(engine, sources),
+    )
+
+
+def _caveats(engine: Engine, sources: list[Source]) -> dict[str | None, list[str]]:
+    found = engine.read(mapping.CAVEATS)
+    notes = {s.name: sorted(c.note for c in found if c.data_source == s.name) for s in sources}
+    return {name: own for name, own in notes.items() if own}
 
 
 def _sources(

@@ -29,6 +29,7 @@ _DECLARED = {
     "max_first_of_month_share": ("0.20", "Highest share of claims dated on the 1st."),
     "min_heaping_records": ("1000", "Persons or claims needed to judge those two."),
     "volume_drop": ("0.05", "A larger fall in a table's records or persons holds the source."),
+    "mapping_loss": ("0.20", "Most that a mapping may newly drop or add, of a usual month's paid."),
     "volume_jump": ("0.5", "A larger rise in a table's records is reported."),
     "stale_days": ("45", "An older latest `file_date` is reported."),
     "restatement": ("0.05", "A larger move in a mature month's paid amount is reported."),
