@@ -106,7 +106,7 @@ def gather(engine: Engine, only: str | None) -> Report:
     )
 
 
-def _caveats(engine: Engine, sources: list[Source]) -> dict[str | None, list[str]]:
+def _caveats(engine: Engine, sources: list[SourceSection]) -> dict[str | None, list[str]]:
     found = engine.read(mapping.CAVEATS)
     notes = {s.name: sorted(c.note for c in found if c.data_source == s.name) for s in sources}
     return {name: own for name, own in notes.items() if own}
