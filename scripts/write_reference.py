@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from sayan.contract import CORE_TABLES, INPUT_TABLES, Column, Table, Type
+from sayan.project.deliveries import Delivery
 from sayan.project.settings import OwnTest, ProjectFile, Variables
 from sayan.transform.claims.categories.rules import CATEGORIES
 from sayan.transform.claims.encounters.types import ENCOUNTER_TYPES, METHOD_DESCRIPTIONS
@@ -110,6 +111,9 @@ def settings() -> str:
         "## Variables",
         "Set them under `vars` in `sayan.yml`, or with `--vars`.",
         markdown_table(header, setting_rows(Variables)),
+        "## Deliveries",
+        "The keys of each entry under `deliveries`. See [Deliveries](../deliveries.md).",
+        markdown_table(header, setting_rows(Delivery)),
         "## Own tests",
         "The keys of each entry under `tests`. See the "
         "[example](../data-quality.md#your-own-tests).",

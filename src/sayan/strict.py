@@ -1,10 +1,11 @@
 """Reads YAML into strict settings, and says in plain words what is wrong with it."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
+from difflib import get_close_matches
 from typing import Any, TypeVar, get_args
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from sayan.errors import ConfigError, did_you_mean
@@ -31,6 +32,20 @@ _WANTED = {
     "model_type": "must be a mapping, such as {key: value}",
     "string_too_short": "must not be empty",
 }
+
+
+def one_of(choices: Collection[str]) -> BeforeValidator:
+    def check(value: Any) -> Any:
+        # YAML reads a bare `off` as false.
+        value = "off" if value is False and "off" in choices else value
+        if not isinstance(value, str) or value not in choices:
+            near = get_close_matches(str(value), choices, n=1)
+            raise ValueError(
+                f"must be {'a name such as ' + near[0] if near else 'one of ' + ', '.join(choices)}"
+            )
+        return value
+
+    return BeforeValidator(check)
 
 
 class _Loader(yaml.SafeLoader):

@@ -16,6 +16,8 @@ def print_claim(claim: Claim) -> None:
     )
     for note in claim.notes:
         say(note, "yellow")
+    if claim.versions:
+        _print_versions(claim)
     for line in claim.lines:
         number = "without a number" if line.claim_line_number is None else line.claim_line_number
         paid = "" if line.paid_amount is None else f", paid {money(line.paid_amount)}"
@@ -36,6 +38,26 @@ def print_claim(claim: Claim) -> None:
         )
         print_table(("severity", "line", "test", "meaning"), failures, null="all", indent="  ")
     say()
+
+
+def _print_versions(claim: Claim) -> None:
+    say("\nVersions", "bold")
+    rows = (
+        (
+            each.claim_id,
+            each.version,
+            each.replaces,
+            each.file,
+            each.row_count,
+            money(each.paid_amount),
+            each.set_aside_because or "stands",
+        )
+        for each in claim.versions
+    )
+    headings = ("claim", "version", "replaces", "file", "rows", "paid", "outcome")
+    print_table(headings, rows, null="", indent="  ")
+    if not claim.lines:
+        say("No version under this id stands, so it is not in Core.", "yellow")
 
 
 def _facts(line: Line) -> Iterator[tuple[str, str]]:

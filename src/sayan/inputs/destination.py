@@ -11,6 +11,8 @@ from sayan.contract import Table, Type
 from sayan.engines import Engine
 from sayan.engines.base import UNTYPED
 from sayan.errors import InputError, QueryError
+from sayan.inputs.deliveries.combining import Combiner, SetAsideByFile
+from sayan.inputs.deliveries.rule import SetAside
 from sayan.inputs.feed import Feed, Query
 from sayan.inputs.files import FILE_COLUMN, FILE_NUMBER, FileRelation, read_files
 from sayan.inputs.table import OWN_PREFIX, has_row, stored_table
@@ -25,11 +27,12 @@ _NO_FILE = f"cast(null as integer) as {FILE_NUMBER}"
 
 @dataclass(frozen=True)
 class Arrival:
-    """What one feed gave one source."""
+    """What one feed gave one source, before any of it was set aside."""
 
     data_source: str | None
     row_count: int
     paid_amount: Decimal
+    set_aside: tuple[SetAside, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,12 @@ class Destination:
     batch: str
     fill_missing: bool
     run_date: date
+    combiner: Combiner | None = None
+    """If there is one, the rows wait in a table of their own until `combine` stores the batch."""
+
+    @property
+    def _as_read(self) -> str:
+        return f"work.delivered__{self.contract.name}" if self.combiner else self.batch
 
     def read_files(self, files: Sequence[Path]) -> FileRelation:
         return read_files(
@@ -61,7 +70,7 @@ class Destination:
         columns, filled = self._columns(layout)
         query = f"select {columns}, {FILE_COLUMN}, {FILE_NUMBER} from ({rows})"
         try:
-            self.engine.load(self.batch, query)
+            self.engine.load(self._as_read, query)
         except QueryError as error:
             raise relation.explain_failure(str(error)) from None
         return filled
@@ -79,7 +88,8 @@ class Destination:
                 f"select {columns}, {literal(feed.origin)} as {FILE_COLUMN}, {_NO_FILE}"
                 f" from ({query.sql}\n) as supplied"
             )
-            self.engine.load(self.batch, UserQuery(self._with_files(rows, also) if also else rows))
+            whole = self._with_files(rows, also) if also else rows
+            self.engine.load(self._as_read, UserQuery(whole))
         except QueryError as error:
             raise feed.failure(error) from None
         return filled
@@ -88,11 +98,11 @@ class Destination:
         """An enabled table that was not supplied counts as empty."""
         columns, _ = self._columns(dict.fromkeys(self.contract.types, UNTYPED))
         query = f"select {columns}, cast(null as varchar) as {FILE_COLUMN}, {_NO_FILE} where false"
-        self.engine.load(self.batch, query)
+        self.engine.load(self._as_read, query)
 
     def arrivals(self) -> dict[int | None, list[Arrival]]:
-        """What the batch holds, by the number of its file. A query's rows have none."""
-        table = stored_table(self.engine, self.contract, self.batch)
+        """What was read, by the number of its file. A query's rows have none."""
+        table = stored_table(self.engine, self.contract, self._as_read)
         refuse_huge_totals(self.engine, table)
         paid = "0"
         if "paid_amount" in table.columns.keys() & self.contract.types.keys():
@@ -103,6 +113,15 @@ class Destination:
             from ({table.rows}) as supplied group by 1, 2"""):
             found.setdefault(number, []).append(Arrival(source, rows, Decimal(amount or 0)))
         return found
+
+    def combine(self, feeds: Mapping[int | None, Feed]) -> SetAsideByFile:
+        """Leave in the batch only the rows that stand. `feeds` go by the number of their file."""
+        if self.combiner is None:
+            return {}
+        table = stored_table(self.engine, self.contract, self._as_read)
+        set_aside = self.combiner.combine(self.engine, table, feeds, self.batch)
+        self.engine.drop(self._as_read)
+        return set_aside
 
     def _with_files(self, rows: str, relation: FileRelation) -> str:
         """A contract column that the query lacks stays absent, for the checks to report."""

@@ -2,7 +2,7 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -38,6 +38,14 @@ class Feed(ABC):
     origin: str
     """Names it in messages."""
 
+    is_combined = False
+    """Whether it has settled its own deliveries, so that no rule under `deliveries` applies."""
+
+    @property
+    def files(self) -> Sequence[Path]:
+        """The user's files behind its rows, whose names and folders may date them."""
+        return ()
+
     @property
     def digest(self) -> str | None:
         """Changes whenever its rows may have. None if only reading them can tell."""
@@ -64,6 +72,10 @@ class FileFeed(Feed):
         self._file = file
         self.key = printable(file.relative_to(project))
         self.origin = printable(file)
+
+    @property
+    def files(self) -> Sequence[Path]:
+        return (self._file,)
 
     @cached_property
     def digest(self) -> str | None:

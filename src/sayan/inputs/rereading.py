@@ -40,6 +40,8 @@ class TableReceipt:
     filled: tuple[str, ...]
     notices: tuple[str, ...] = ()
     upstream_columns: dict[str, Columns] = field(default_factory=dict)
+    rules: str | None = None
+    """How its deliveries were combined."""
 
     def columns_of(self, key: str) -> Columns | None:
         shape = self.feeds[key].shape
@@ -61,14 +63,32 @@ class TableReading:
 def read_table(
     into: Destination, feeds: Sequence[Feed], before: TableReceipt | None
 ) -> TableReading:
-    if before:
+    if before and before.rules == _rules(into):
         same = {feed.key for feed in feeds if _is_same(feed, before, into.run_date)}
         if same == before.feeds.keys() == {feed.key for feed in feeds}:
             return TableReading(before, stored=None, kept=before.sources_of(same))
         if reading := _read_changed(into, feeds, before, same):
             return reading
-    receipt = _read_all(into, feeds)
+    receipt = _combined(_read_all(into, feeds), into, feeds)
     return TableReading(receipt, stored=receipt.sources_of(receipt.feeds), kept=set())
+
+
+def _rules(into: Destination) -> str | None:
+    return into.combiner.basis if into.combiner else None
+
+
+def _combined(receipt: TableReceipt, into: Destination, read: Sequence[Feed]) -> TableReceipt:
+    """With what the rules set aside. The feeds that were `read` have all their sources' rows."""
+    numbers = {feed: number for number, feed in enumerate(_files(read))}
+    numbered = {numbers.get(feed): feed for feed in read}
+    set_aside, feeds = into.combine(numbered), dict(receipt.feeds)
+    for number, feed in numbered.items():
+        arrivals = [
+            replace(each, set_aside=tuple(set_aside.get((number, each.data_source), ())))
+            for each in feeds[feed.key].arrivals
+        ]
+        feeds[feed.key] = replace(feeds[feed.key], arrivals=arrivals)
+    return replace(receipt, feeds=feeds, rules=_rules(into))
 
 
 def _is_same(feed: Feed, before: TableReceipt, run_date: date) -> bool:
@@ -164,8 +184,12 @@ def _read_changed(
             stored = receipt.sources_of([feed.key for feed in reading])
         kept = before.sources_of(unread)
         if kept.isdisjoint(stored or ()):
+            if not kept:
+                return None
+            if relation:
+                receipt = _combined(receipt, into, reading)
             current = {feed.key: receipt.feeds[feed.key] for feed in feeds}
-            return TableReading(replace(receipt, feeds=current), stored, kept) if kept else None
+            return TableReading(replace(receipt, feeds=current), stored, kept)
         # A new file turned out to be for a source that has other files.
         changed |= stored or set()
     return None

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from sayan.errors import ConfigError, did_you_mean
+from sayan.errors import ConfigError
+from sayan.inputs.conditions import condition
 from sayan.inputs.table import InputTable
 from sayan.project.project import PROJECT_FILE, Project
 from sayan.project.settings import OwnTest
@@ -34,8 +35,8 @@ def own_flag_tables(project: Project, inputs: Sequence[InputTable]) -> Iterator[
 
 def _test(declared: OwnTest, table: InputTable, where: str) -> Test:
     flag = declared.name.lower()
-    applies, scope_columns = _condition(declared.applies_when, table, f"{where}, applies_when")
-    fails, columns = _condition(declared.fails_when, table, f"{where}, fails_when")
+    applies, scope_columns = condition(declared.applies_when, table, f"{where}, applies_when")
+    fails, columns = condition(declared.fails_when, table, f"{where}, fails_when")
     others = "".join(f", {identifier(n)}" for n in table.columns if n not in table.contract.types)
     results = Model(
         f"work.own__{table.name}__{flag}",
@@ -87,35 +88,3 @@ def own_tests_are_repeatable(project: Project) -> bool:
         is_repeatable(tree, text) and not tree.find(exp.Select, exp.Window)
         for text, tree in trees.items()
     )
-
-
-def _condition(text: str, table: InputTable, where: str) -> tuple[str, list[str]]:
-    """One SQL condition, safe to put in a query, and the table's columns that it reads."""
-    from sqlglot import exp, parse
-    from sqlglot.errors import SqlglotError
-
-    try:
-        (tree,) = parse(text, read="duckdb")
-    except (SqlglotError, ValueError):
-        tree = None
-    if not isinstance(tree, exp.Condition):
-        raise ConfigError(f"{where} is not one SQL condition, such as paid_amount > 100000.")
-    for call in tree.find_all(exp.AggFunc, exp.Explode, exp.Unnest):
-        if not call.find_ancestor(exp.Select, exp.Window):
-            raise ConfigError(
-                f"{where} must give one answer for one record, and {call.sql('duckdb')} does not."
-                " Put it in a subquery, or give an aggregate an over (partition by ...)."
-            )
-    known = {name.lower(): name for name in (*table.contract.types, *table.columns)}
-    columns = []
-    for column in tree.find_all(exp.Column):
-        if column.find_ancestor(exp.Select, exp.Lambda):
-            continue
-        if column.name.lower() not in known:
-            raise ConfigError(
-                f"{where}: {table.name} has no column {column.name}."
-                + did_you_mean(column.name, known.values())
-            )
-        columns.append(known[column.name.lower()])
-        column.set("this", exp.to_identifier(columns[-1], quoted=True))
-    return f"cast(({tree.sql('duckdb', comments=False)}) as boolean)", columns

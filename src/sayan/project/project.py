@@ -13,6 +13,8 @@ from sayan.contract import INPUT_TABLES, Domain
 from sayan.contract.extensions import Extension
 from sayan.engines import SparkSession, Target
 from sayan.errors import ConfigError
+from sayan.inputs.deliveries.rule import Rule
+from sayan.project.deliveries import delivery_rules
 from sayan.project.host import Host
 from sayan.project.options import Options
 from sayan.project.settings import ProjectFile, RawSource, Variables, as_date
@@ -96,6 +98,10 @@ class Project:
     def thresholds(self) -> dict[str, Decimal]:
         own = {name: Decimal(f"{limit:f}") for name, limit in self.settings.thresholds.items()}
         return DEFAULT_THRESHOLDS | own
+
+    @cached_property
+    def delivery_rules(self) -> dict[str, list[Rule]]:
+        return delivery_rules(self.settings.deliveries, self.folder / PROJECT_FILE)
 
     @property
     def source_names(self) -> list[str]:
@@ -181,7 +187,7 @@ def read_project(
     merged = validate(Variables, host.variables(chosen) if host else chosen, "--vars")
     project = Project(folder, settings, merged, options, host)
     # These check their options, which is best done before the target is opened.
-    _ = project.timestamp, project.gate
+    _ = project.timestamp, project.gate, project.delivery_rules
     return project
 
 

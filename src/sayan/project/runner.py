@@ -70,6 +70,10 @@ class ModelRunner:
         self._build(self.graph.needed_for([name])[:-1], built=(), stored=stored)
         return self._query(name, built=())
 
+    def files_behind(self, name: str) -> list[Path]:
+        sources = self.graph.sources_behind(name)
+        return list(dict.fromkeys(file for each in sources for file in self.source_files[each]))
+
     def upstream_columns(self, name: str) -> dict[str, dict[str, str]]:
         """Of the sources and staging models behind a prepared model."""
         staging = [each for each in self.graph.needed_for([name]) if each not in INPUT_TABLES]

@@ -1,15 +1,14 @@
 """The keys of `sayan.yml` and Tuva's variables, each declared once with its description."""
 
 import re
-from collections.abc import Collection
 from datetime import UTC, date, datetime
-from difflib import get_close_matches
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
 from sayan.contract import INPUT_TABLES
-from sayan.strict import Strict
+from sayan.project.deliveries import Delivery
+from sayan.strict import Strict, one_of
 from sayan.transform.quality.declare import Kind
 from sayan.transform.quality.thresholds import DEFAULT_THRESHOLDS
 from sayan.trust.gate import Gate
@@ -44,20 +43,6 @@ def _as_name(value: Any) -> Any:
     if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,49}", str(value)):
         raise ValueError("must be a name of letters, digits and underscores")
     return value
-
-
-def _one_of(choices: Collection[str]) -> BeforeValidator:
-    def check(value: Any) -> Any:
-        # YAML reads a bare `off` as false.
-        value = "off" if value is False and "off" in choices else value
-        if not isinstance(value, str) or value not in choices:
-            near = get_close_matches(str(value), choices, n=1)
-            raise ValueError(
-                f"must be {'a name such as ' + near[0] if near else 'one of ' + ', '.join(choices)}"
-            )
-        return value
-
-    return BeforeValidator(check)
 
 
 Limit = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -113,11 +98,11 @@ class Variables(Strict):
 
 class OwnTest(Strict):
     name: Name = Field(description="The test is called `<table>__<name>`.")
-    table: Annotated[str, _one_of(INPUT_TABLES)] = Field(description="An Input Layer table.")
+    table: Annotated[str, one_of(INPUT_TABLES)] = Field(description="An Input Layer table.")
     applies_when: str = Field("true", description="SQL: the records to test.")
     fails_when: str = Field(description="SQL: what is wrong with one. Null passes.")
     severity: Literal[1, 2, 3] = Field(2, description="1 makes a source not ready.")
-    type: Annotated[str, _one_of(list(Kind))] = Field("invalid", description="Its `test_type`.")
+    type: Annotated[str, one_of(list(Kind))] = Field("invalid", description="Its `test_type`.")
     description: str | None = Field(None, description="What fails, and what to do about it.")
 
 
@@ -134,7 +119,7 @@ def _as_encoding(value: Any) -> Any:
 
 class RawSource(Strict):
     path: str | list[str]
-    types: dict[str, Annotated[str, _one_of(SOURCE_TYPES)]] = Field({})
+    types: dict[str, Annotated[str, one_of(SOURCE_TYPES)]] = Field({})
     encoding: Annotated[str, BeforeValidator(_as_encoding)] | None = None
     paid: str | None = Field(None, min_length=1)
 
@@ -165,7 +150,10 @@ class ProjectFile(Strict):
     connectors: list[dict[str, Any]] = Field(
         [], description="[Built-in mappings](../connectors.md), each with a `kind`."
     )
-    gate: Annotated[str, _one_of(list(Gate))] = Field(
+    deliveries: list[Delivery] = Field(
+        [], description="[How a table's files combine](../deliveries.md), below."
+    )
+    gate: Annotated[str, one_of(list(Gate))] = Field(
         "default", description="Which sources to hold: `default`, `strict` or `off`."
     )
     expected_sources: list[str] = Field([], description="Sources whose absence holds them.")
@@ -173,7 +161,7 @@ class ProjectFile(Strict):
         3, ge=1, description="Promoted inputs kept for each source, the current one included."
     )
     tests: list[OwnTest] = Field([], description="The project's own tests, below.")
-    thresholds: dict[Annotated[str, _one_of(DEFAULT_THRESHOLDS)], Limit] = Field(
+    thresholds: dict[Annotated[str, one_of(DEFAULT_THRESHOLDS)], Limit] = Field(
         {}, description="Limits of the checks and monitors, below."
     )
     vars: dict[str, Any] | None = Field(None, description="The variables below.")

@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from sayan.contract import INPUT_TABLES, Domain
-from sayan.errors import ConfigError, InputError, ModelError, QueryError
+from sayan.errors import ConfigError, InputError, ModelError, QueryError, did_you_mean
+from sayan.inputs.deliveries.combining import Combiner
 from sayan.inputs.destination import Destination
 from sayan.inputs.feed import Feed
 from sayan.inputs.rereading import TableReading, TableReceipt, read_table
@@ -18,7 +19,7 @@ from sayan.run.session import Session
 from sayan.run.stage import Written
 from sayan.store.history import digest
 from sayan.store.ownership import Stage
-from sayan.store.portions import Batches, Portion, batch_name
+from sayan.store.portions import Batches, Portion, batch_name, versions_name
 from sayan.store.receipts import Receipts, read_receipts, receipts_table
 from sayan.store.state import Store
 from sayan.trust import profile
@@ -56,6 +57,7 @@ def load(session: Session) -> Loaded:
         connectors={run.key: run.receipt for run in supply.connectors},
         mappings=dict(trace_mappings(session, supply, readings, before)),
     )
+    _refuse_rules_for_nobody(session, receipts)
     books = keep_books(session, receipts)
     portions = {name: _portions(session, name, reading) for name, reading in readings.items()}
     every_portion = (*session.before.portions, *(p for own in portions.values() for p in own))
@@ -132,6 +134,7 @@ def _read(session: Session, supply: Supply, name: str, before: TableReceipt | No
         batch=batch_name(name, session.run_id),
         fill_missing=session.project.fill_missing,
         run_date=session.project.timestamp.date(),
+        combiner=_combiner(session, name) if name in supply.feeds else None,
     )
     is_whole = all(engine.find(each.batch) for each in session.before.latest_portions(name))
     with supply.watch.reading(), session.models.watch.reading():
@@ -139,6 +142,27 @@ def _read(session: Session, supply: Supply, name: str, before: TableReceipt | No
     if reading.stored is not None:
         session.steps.count(into.batch)
     return reading
+
+
+def _combiner(session: Session, name: str) -> Combiner | None:
+    if rules := session.project.delivery_rules.get(name):
+        return Combiner(rules, session.project.folder, versions_name(name, session.run_id))
+    return None
+
+
+def _refuse_rules_for_nobody(session: Session, receipts: Receipts) -> None:
+    """A misspelt source would be appended. One that has only gone missing is for the gate."""
+    read = {s for table in receipts.tables.values() for s in table.sources_of(table.feeds)}
+    expected = session.project.settings.expected_sources
+    known = sorted(filter(None, {*read, *session.before.snapshots.stacks, *expected}))
+    for rules in session.project.delivery_rules.values():
+        for rule in rules:
+            if rule.data_source is not None and rule.data_source not in known:
+                raise ConfigError(
+                    f"{rule.where}: no input has the data_source {rule.data_source!r}."
+                    f"{did_you_mean(rule.data_source, known)} Correct it, or list it under"
+                    " expected_sources if its files are still to come."
+                )
 
 
 def _portions(session: Session, name: str, reading: TableReading) -> list[Portion]:

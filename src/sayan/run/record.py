@@ -58,6 +58,7 @@ def record(session: Session, decided: Decided, examined: Examined | None) -> Rec
                 *filter(engine.find, history.TABLES),
                 *(model.name for model in state),
                 *(portion.batch for portion in store.portions),
+                *filter(engine.find, (portion.versions for portion in store.portions)),
             )
         )
     )

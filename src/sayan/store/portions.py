@@ -35,12 +35,21 @@ class Portion:
     def batch(self) -> str:
         return batch_name(self.input_table_name, self.stored_by)
 
+    @property
+    def versions(self) -> str:
+        return versions_name(self.input_table_name, self.stored_by)
+
 
 PORTIONS = RecordTable("sayan_store.portion", "a load, an input table and a source", Portion)
 
 
 def batch_name(table: str, run_id: int) -> str:
     return f"sayan_store.input__{table}__{run_id}"
+
+
+def versions_name(table: str, run_id: int) -> str:
+    """Lies beside a batch of claims whose deliveries were combined, and goes when that does."""
+    return f"sayan_store.versions__{table}__{run_id}"
 
 
 def row_apart(place: int) -> str:
@@ -100,10 +109,12 @@ class Batches:
 def free_unused_rows(engine: Engine, before: Sequence[Portion], after: Sequence[Portion]) -> None:
     """From the batches that are still needed, delete the sources that are not."""
     had, needed = _sources_by_batch(before), _sources_by_batch(after)
-    for batch, table in {each.batch: each.input_table_name for each in after}.items():
+    for batch, portion in {each.batch: each for each in after}.items():
         if unused := had[batch] - needed[batch]:
-            source = stored_table(engine, INPUT_TABLES[table], batch).source
+            source = stored_table(engine, INPUT_TABLES[portion.input_table_name], batch).source
             engine.delete(batch, among(source, unused))
+            if engine.find(portion.versions):
+                engine.delete(portion.versions, among("data_source", unused))
 
 
 def _sources_by_batch(portions: Iterable[Portion]) -> dict[str, set[str | None]]:

@@ -51,6 +51,8 @@ def file_entries(receipts: Receipts) -> Iterator[Entry]:
     accounts = [each for each in mapping.accounts(receipts) if each.has_paid]
     from_files = {place for account in accounts for place in account.mapped}
     from_files |= {(account.table, account.source) for account in accounts}
+    set_aside = list(_set_aside(receipts))
+    from_files |= {(each.input_table_name, each.data_source) for each in set_aside}
     for connector in receipts.connectors.values():
         from_files |= {(tally.table, tally.data_source) for tally in connector.tallies}
     for table, receipt in receipts.tables.items():
@@ -63,6 +65,7 @@ def file_entries(receipts: Receipts) -> Iterator[Entry]:
                         each.data_source, table, "file", None, each.row_count, each.paid_amount
                     )
     yield from _lost_in_mapping(accounts)
+    yield from set_aside
     for connector in receipts.connectors.values():
         for tally in connector.tallies:
             stage = "input_layer" if tally.reason else "file"
@@ -82,6 +85,21 @@ def _lost_in_mapping(accounts: Iterable[mapping.Account]) -> Iterator[Entry]:
                     reason=reason,
                     row_count=lost.rows,
                     paid_amount=lost.paid,
+                )
+
+
+def _set_aside(receipts: Receipts) -> Iterator[Entry]:
+    """What the rules under `deliveries` kept out of the Input Layer."""
+    for table, receipt in receipts.tables.items():
+        for arrival in (each for feed in receipt.feeds.values() for each in feed.arrivals):
+            for each in arrival.set_aside:
+                yield Entry(
+                    data_source=arrival.data_source,
+                    input_table_name=table,
+                    stage="input_layer",
+                    reason=each.reason.value,
+                    row_count=each.row_count,
+                    paid_amount=each.paid_amount,
                 )
 
 

@@ -1,7 +1,9 @@
 """The files of one table as one query."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from os.path import commonpath
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -35,23 +37,43 @@ def combine(
         selected = ", ".join(_select(parsed, name, type_name) for name, type_name in types.items())
         alike = selected, parsed.scan, parsed.where, frozenset(parsed.columns.values())
         groups.setdefault(alike, []).append(parsed)
-    selects = []
+    selects, longer_names = [], _longer_names(parsed_files)
     for (selected, scan, where, _), group in groups.items():
         paths = [parsed.data for parsed in group]
         number = f", {_file_number(paths, numbers)} as {FILE_NUMBER}" if numbered else ""
         selects.append(
-            f"select {selected}, parse_filename({FILE_COLUMN}, false, 'system') as {FILE_COLUMN}"
+            f"select {selected}, {_file_name(paths, longer_names)} as {FILE_COLUMN}"
             f"{number} from {scan.over(paths)} as file_rows where {where}"
         )
     return union_all(selects), types
 
 
+def _longer_names(parsed_files: Sequence[ParsedFile]) -> dict[Path, str]:
+    """Files of one name, as in 2025/03/claims.csv, go by the folders that tell them apart."""
+    times = Counter(parsed.path.name for parsed in parsed_files)
+    paths = {each.data: each.path.absolute() for each in parsed_files if times[each.path.name] > 1}
+    shared = commonpath([path.parent for path in paths.values()]) if paths else ""
+    return {data: path.relative_to(shared).as_posix() for data, path in paths.items()}
+
+
+def _file_name(paths: Sequence[Path], longer_names: Mapping[Path, str]) -> str:
+    if longer_names.keys().isdisjoint(paths):
+        return f"parse_filename({FILE_COLUMN}, false, 'system')"
+    names = ", ".join(literal(longer_names.get(path, path.name)) for path in paths)
+    return f"[{names}][{_place(paths)}]"
+
+
+def _place(paths: Sequence[Path]) -> str:
+    if len(paths) == 1:
+        return "1"
+    listed = ", ".join(literal(path.absolute()) for path in paths)
+    return f"list_position([{listed}], file_rows.{FILE_COLUMN})"
+
+
 def _file_number(paths: Sequence[Path], numbers: Mapping[Path, int]) -> str:
     if len(paths) == 1:
         return f"cast({numbers[paths[0]]} as integer)"
-    listed = ", ".join(literal(path.absolute()) for path in paths)
-    place = f"list_position([{listed}], file_rows.{FILE_COLUMN})"
-    return f"cast({[numbers[path] for path in paths]}[{place}] as integer)"
+    return f"cast({[numbers[path] for path in paths]}[{_place(paths)}] as integer)"
 
 
 def _select(parsed: ParsedFile, name: str, type_name: str) -> str:

@@ -98,6 +98,8 @@ class ConnectorRun:
 
 
 class ConnectorFeed(Feed):
+    is_combined = True
+
     def __init__(self, run: ConnectorRun, table: str) -> None:
         self._run, self._table = run, table
         self.key = run.key

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 
 from sayan.engines import Engine
 from sayan.errors import QueryError, SayanError
@@ -19,6 +20,10 @@ class ModelFeed(Feed):
     def __init__(self, models: ModelRunner, table: str) -> None:
         self._models, self._table = models, table
         self.origin = str(models.graph.models[table].file)
+
+    @cached_property
+    def files(self) -> list[Path]:
+        return self._models.files_behind(self._table)
 
     @cached_property
     def digest(self) -> str | None:

@@ -11,10 +11,12 @@ from sayan.sql.expressions import among
 from sayan.sql.quoting import identifier, literal
 from sayan.store import history
 from sayan.store.format import require_build
+from sayan.store.portions import Portion
 from sayan.store.state import latest_input, read_store
 from sayan.tools.explain.claim_category import Categorization, categorize
 from sayan.tools.explain.claim_encounter import Encounter, explain_encounter
 from sayan.tools.explain.claim_month import MemberMonth, member_month, month_columns
+from sayan.tools.explain.claim_versions import Version, claim_versions
 from sayan.tools.explain.lookup import Fields, select
 from sayan.transform.claims.lines import LEFT_OUT_OF_CORE
 from sayan.transform.core.reasons import STAY_CLAIMS
@@ -64,6 +66,8 @@ class Claim:
     lines: list[Line]
     encounters: list[Encounter]
     failed_tests: list[FailedTest]
+    versions: list[Version]
+    """Oldest first, with the claims that it replaces or that replace it. Empty if it came once."""
 
 
 def explain_claim(engine: Engine, claim_id: str, source: str | None = None) -> list[Claim]:
@@ -97,6 +101,12 @@ class _Search:
     def claims(self, table: str) -> Iterator[Claim]:
         behind_core = self._input(table, promoted(table)) if self._is_built(table) else {}
         latest = self._latest_input(table)
+        in_core = self.store.promoted_portions() if self._is_built(table) else []
+        of_promoted = self._versions(table, in_core)
+        of_latest = self._versions(table, self.store.latest_portions(table))
+        # A claim that is void or replaced has versions, but no lines.
+        behind_core = {source: [] for source in of_promoted} | behind_core
+        latest = {source: [] for source in of_latest} | latest
         for source in sorted(behind_core | latest, key=lambda name: name or ""):
             notes = [] if self.current.get(source) == self.load else self._waiting(source)
             if source in behind_core:
@@ -125,7 +135,12 @@ class _Search:
                 failed_tests=sorted(
                     self._failures(table, source), key=lambda t: (t.severity, t.test_name)
                 ),
+                versions=(of_promoted if source in behind_core else of_latest).get(source, []),
             )
+
+    def _versions(self, table: str, portions: list[Portion]) -> dict[str | None, list[Version]]:
+        own = [each for each in portions if each.input_table_name == table and each.has_rows]
+        return claim_versions(self.engine, self.claim_id, own)
 
     def _is_built(self, table: str) -> bool:
         return bool(self.engine.find(promoted(table)))
