@@ -75,6 +75,8 @@ def explain_claim(engine: Engine, claim_id: str, source: str | None = None) -> l
     require_build(engine, history.RUNS.name)
     search = _Search(engine, claim_id)
     known = {v.data_source for v in engine.read(history.VOLUMES) if v.data_source is not None}
+    # A source whose every row was set aside has no volume.
+    known |= {p.data_source for p in search.store.portions if p.data_source is not None}
     if source is not None and source not in known:
         raise ConfigError(
             f"No run has had a source {source!r}.{did_you_mean(source, known)} They had:"
