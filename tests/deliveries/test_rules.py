@@ -5,9 +5,10 @@ from zipfile import ZipFile
 
 import pytest
 
-from sayan.engines import open_engine
+from sayan.engines import Engine, open_engine
 from sayan.tools.explain.claim import explain_claim
 from tests.deliveries.projects import build_project, claim, write_files, write_settings
+from tests.test_portability import unsafe_constructs
 
 pytestmark = pytest.mark.batched
 
@@ -92,6 +93,21 @@ CASES = {
         },
         [("A", 1), ("B", 4), ("D", 5)],
     ),
+    "a_chain_through_a_claim_that_is_gone": (
+        MONTHS | {"replaces": "x_original"},
+        {
+            "202401": [
+                claim("A", 1, paid_date="2024-01-05"),
+                claim("X", 7, paid_date="2024-01-05"),
+            ],
+            "202402": [
+                claim("B", 2, paid_date="2024-02-05", x_original="A"),
+                claim("Y", 8, paid_date="2024-02-05", x_original="X"),
+            ],
+            "202403": [claim("C", 3, paid_date="2024-02-20", x_original="B")],
+        },
+        [("C", 3), ("X", 7)],
+    ),
     "netted": (
         NET,
         {
@@ -121,7 +137,16 @@ def span(person, start, end):
 
 
 @pytest.fixture(scope="module")
-def core(engine, tmp_path_factory):
+def models():
+    """What the build gave the engine to make."""
+    seen, create = [], Engine.create
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Engine, "create", lambda *call: (seen.append(call[1]), create(*call)))
+        yield seen
+
+
+@pytest.fixture(scope="module")
+def core(engine, tmp_path_factory, models):
     folder = tmp_path_factory.mktemp("rules")
     files = {}
     for source, (_, own, _) in CASES.items():
@@ -170,6 +195,13 @@ def core(engine, tmp_path_factory):
 def test_the_claims_that_stand(core, source):
     found = replace(core, source=source).rows("input_layer.medical_claim", "claim_id, paid_amount")
     assert found == CASES[source][2]
+
+
+@pytest.mark.only_on("duckdb")
+def test_combining_keeps_to_the_constructs_that_engines_read_alike(core, models):
+    own = [each for each in models if "sifted__" in each.query + each.name]
+    assert own
+    assert {found for each in own for found in unsafe_constructs(each.query)} == set()
 
 
 def test_a_netted_line_has_its_last_bills_columns_and_quantity(core):

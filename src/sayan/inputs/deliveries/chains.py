@@ -15,12 +15,22 @@ _LIKELY_PEOPLE = 2
 
 
 def keep_last_of_chains(sieve: Sieve) -> None:
+    # A claim that later deliveries leave out replaces nothing, but a chain may pass through it.
     links = sieve.table(f"""
-        select distinct data_source, record, replaces, part, person from {sieve.rows}
-        where {_COUNTS} and replaces is not null""")
+        select distinct data_source, record, replaces, part, person, is_current
+        from (
+            select *, {flag(_COUNTS)} as is_current,
+                max({flag(_COUNTS)}) over (partition by data_source, record) as has_current
+            from {sieve.rows} where record is not null
+        ) as claims
+        where replaces is not null and is_current = has_current""")
     _refuse_placeholders(sieve, links)
     roots = _roots(sieve, links)
-    replaced = f"select distinct data_source, replaces as record from {links}"
+    replaced = f"""
+        select data_source, replaces as record from {links} where is_current = 1
+        union
+        select own.data_source, roots.root from {links} as own
+        join {roots} as roots on {_same_claim("roots")} where own.is_current = 1"""
     ends = _ends(sieve, roots, replaced)
     sieve.set_aside(
         {Reason.REPLACED: "is_replaced = 1 or place > 1"},

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
+from itertools import takewhile
 from os.path import relpath
 from pathlib import Path, PurePath
 
@@ -24,6 +25,13 @@ _ANY_TIME = Period(date.min, date.max)
 _MOST_NAMED = 6
 
 
+@dataclass(eq=False, repr=False)
+class DeliveryError(InputError):
+    """One source's files could be read, but its rule cannot tell which of their rows stand."""
+
+    data_source: str | None = field(default=None, kw_only=True)
+
+
 @dataclass(frozen=True)
 class Part:
     """One source's rows in one file. Parts of the same date make up a delivery."""
@@ -33,7 +41,8 @@ class Part:
     """For people: its path from the project's folder, or the `file_name` that its rows have."""
     period: Period | None
     feed: Feed
-    is_nameless: bool = False
+    file: Path | None
+    is_nameless: bool
     """Whether its rows may come from any number of deliveries, and do not say which."""
 
     def comes_before(self, other: "Part") -> bool:
@@ -65,8 +74,10 @@ class Deliveries:
         files_of = cache(lambda feed: _files_by_name(feed, project))
         for label, source, number, read_from, named, dated in sorted(found, key=lambda r: r[0]):
             if not (feed := feeds[number]).is_combined:
-                given = named if number is None else read_from
-                by_source[source][label] = _Origin(feed, _path(given, files_of(feed)), named, dated)
+                path, file = _located(named if number is None else read_from, files_of(feed))
+                by_source[source][label] = _Origin(
+                    feed=feed, path=path, file=file, file_name=named, file_date=dated
+                )
         self._by_label = {
             label: part
             for source, origins in by_source.items()
@@ -95,7 +106,7 @@ class Deliveries:
             if not self.parts[earlier].comes_before(self.parts[later]):
                 raise self.unordered([earlier, later], matter)
 
-    def unordered(self, places: Sequence[int], matter: str) -> InputError:
+    def unordered(self, places: Sequence[int], matter: str) -> DeliveryError:
         undated = [place for place in places if self.parts[place].period is None]
         cause = f"no date was found for {self.named(undated)}" if undated else "their dates overlap"
         return self.error(
@@ -105,12 +116,13 @@ class Deliveries:
             " remove the file that is out of date.",
         )
 
-    def error(self, places: Sequence[int], problem: str) -> InputError:
+    def error(self, places: Sequence[int], problem: str) -> DeliveryError:
         """`problem` follows the names of the parts."""
         last = self.parts[max(places)]
-        return InputError(
+        return DeliveryError(
             f"{self.named(places)} {problem}",
-            last.feed.files[0] if len(last.feed.files) == 1 else None,
+            last.file,
+            data_source=last.source,
             label=f"{self._table.name} of source {last.source!r}",
         )
 
@@ -127,6 +139,7 @@ class _Origin:
 
     feed: Feed
     path: PurePath | None
+    file: Path | None
     file_name: str | None
     file_date: date | None
 
@@ -144,7 +157,14 @@ def _parts(source: str | None, origins: Mapping[str, _Origin]) -> dict[str, Part
         if each.file_date:
             period = Period(each.file_date, each.file_date)
         is_nameless = not (each.path or each.file_date) and len(each.feed.files) != 1
-        parts[label] = Part(source, name, period, each.feed, is_nameless)
+        parts[label] = Part(
+            source=source,
+            name=name,
+            period=period,
+            feed=each.feed,
+            file=each.file,
+            is_nameless=is_nameless,
+        )
     return parts
 
 
@@ -163,8 +183,9 @@ def _supplied(table: InputTable, wanted: Type, *names: str) -> str:
     return f"coalesce({', '.join([*values, f'cast(null as {wanted.sql})'])})"
 
 
-def _files_by_name(feed: Feed, project: Path) -> dict[str, list[PurePath]]:
-    found: dict[str, list[PurePath]] = defaultdict(list)
+def _files_by_name(feed: Feed, project: Path) -> dict[str, dict[PurePath, Path]]:
+    """Each path from the project's folder, through archives, with the file that has it."""
+    found: dict[str, dict[PurePath, Path]] = defaultdict(dict)
     for file in feed.files:
         members = [""]
         if file.suffix.lower() == ".zip":
@@ -172,19 +193,28 @@ def _files_by_name(feed: Feed, project: Path) -> dict[str, list[PurePath]]:
                 members = visible_members(archive)
         for member in members:
             path = PurePath(relpath(file, project), member.lstrip("/"))
-            found[path.name].append(path)
+            found[path.name][path] = file
     return found
 
 
-def _path(name: str | None, files: Mapping[str, Sequence[PurePath]]) -> PurePath | None:
-    """Of the one file that has this name. Otherwise the name is all that is known."""
+def _located(
+    name: str | None, files: Mapping[str, Mapping[PurePath, Path]]
+) -> tuple[PurePath | None, Path | None]:
+    """As much of its path as the files with this name agree on, and the file if there is one."""
     if not name:
-        return None
+        return None, None
     given = _as_path(name)
-    known = [p for p in files.get(given.name, ()) if p.parts[-len(given.parts) :] == given.parts]
-    depths = sorted(len(path.parts) for path in known)
-    is_clear = bool(known) and depths[:1] != depths[1:2]
-    return min(known, key=lambda path: len(path.parts)) if is_clear else given
+    known = {
+        path: file
+        for path, file in files.get(given.name, {}).items()
+        if path.parts[-len(given.parts) :] == given.parts
+    }
+    if not known:
+        return given, None
+    steps = zip(*(reversed(path.parts) for path in known), strict=False)
+    agreed = [step[0] for step in takewhile(lambda step: len(set(step)) == 1, steps)]
+    file, *others = known.values()
+    return PurePath(*reversed(agreed)), None if others else file
 
 
 def _as_path(name: str) -> PurePath:

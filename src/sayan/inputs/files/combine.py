@@ -52,7 +52,10 @@ def _longer_names(parsed_files: Sequence[ParsedFile]) -> dict[Path, str]:
     """Files of one name, as in 2025/03/claims.csv, go by the folders that tell them apart."""
     times = Counter(parsed.path.name for parsed in parsed_files)
     paths = {each.data: each.path.absolute() for each in parsed_files if times[each.path.name] > 1}
-    shared = commonpath([path.parent for path in paths.values()]) if paths else ""
+    shared = Path(commonpath([path.parent for path in paths.values()]) if paths else "")
+    # With their year, so that no name changes when the next year's folder appears.
+    while shared.name.rpartition("=")[2].isdigit():
+        shared = shared.parent
     return {data: path.relative_to(shared).as_posix() for data, path in paths.items()}
 
 
