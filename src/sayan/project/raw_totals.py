@@ -58,8 +58,10 @@ def count_files(project: Project, name: str, relation: FileRelation) -> list[Raw
 def _raw_files(file: Path, parts: dict[str, Figures]) -> Sequence[RawFile]:
     """An archive may have several parts, and a file without rows has none."""
     path = Path(printable(file)).as_posix()
+    # A member's name starts with its archive's if another archive has such a member too.
+    paths = {name: f"{path}/{name.rpartition(f'{file.name}/')[2]}" for name in parts}
     return [
-        RawFile(path=f"{path}/{name}" if len(parts) > 1 else path, name=name, figures=figures)
+        RawFile(path=paths[name] if len(parts) > 1 else path, name=name, figures=figures)
         for name, figures in (parts or {file.name: Figures()}).items()
     ]
 
