@@ -2,7 +2,7 @@ import csv
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.report.months import FORMULA, HELD, SCRIPT
 
@@ -42,11 +42,40 @@ def test_a_source_named_as_a_script_stays_text(page):
     assert page.locator("script").count() == 1
 
 
-def test_failures_are_ranked_by_dollars(page):
+def test_failures_are_ranked_by_severity_and_then_by_dollars(page):
     paid = [t.split()[0].strip("$").replace(",", "") for t in column(page, "Paid affected")]
-    amounts = [float(text) for text in paid if text[0].isdigit()]
-    assert amounts[0] >= 9000
-    assert amounts == sorted(amounts, reverse=True)
+    severities = page.locator(f"{ROWS} td:first-child").all_inner_texts()
+    ranks = [(s, -float(p) if p[0].isdigit() else 0) for s, p in zip(severities, paid, strict=True)]
+    assert page.locator(f"{ROWS} code").first.inner_text() == "medical_claim__primary_key_correct"
+    assert ranks[1:] == sorted(ranks[1:])
+    assert min(amount for _, amount in ranks) <= -9000
+
+
+def test_a_verdict_links_to_its_failure_and_back_restores_the_filters(page):
+    page.get_by_label("Source", exact=True).select_option(label=FORMULA)
+    page.locator(".verdict li", has_text="duplicate keys").get_by_role("link").click()
+    expect(page.locator("tr:target")).to_be_in_viewport()
+    expect(page.locator("tr:target")).to_contain_text("medical_claim__primary_key_correct")
+    page.go_back()
+    expect(page.locator("#failure-1")).to_be_hidden()
+    assert set(column(page, "Source")) == {FORMULA}
+
+
+def test_filters_still_apply_on_coming_back_from_another_page(browser, report):
+    page = browser.new_page()
+    page.goto(report.as_uri())
+    page.get_by_label("Source", exact=True).select_option(label=FORMULA)
+    page.goto("about:blank")
+    page.go_back()
+    expect(page.locator("#failure-1")).to_be_hidden()
+    assert set(column(page, "Source")) == {FORMULA}
+
+
+def test_a_charts_table_opens_by_keyboard_and_has_totals(page):
+    figure = page.locator("figure", has_text="PMPM").first
+    figure.locator("summary").press("Enter")
+    expect(figure.locator(".totals td").last).to_be_visible()
+    assert figure.locator(".totals td").last.inner_text() == "$35.00"
 
 
 def test_filters_and_search_narrow_the_failures(page):
@@ -77,6 +106,7 @@ def test_the_csv_has_the_rows_shown_and_keeps_a_formula_as_text(page):
 def test_it_fits_a_narrow_screen_and_prints_without_its_controls(page):
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("() => document.documentElement.scrollWidth") == 360
+    assert page.locator(".flows").first.bounding_box()["width"] < 360
     assert page.locator("#filters").is_visible()
     page.emulate_media(media="print")
     assert not page.locator("#filters").is_visible()

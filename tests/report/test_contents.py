@@ -6,14 +6,19 @@ from decimal import Decimal
 import pytest
 
 import sayan
+from sayan.cli.summary import print_build
 from sayan.engines import Engine, Target, open_engine
 from sayan.errors import ConfigError
+from sayan.run.reopening import last_result
 from sayan.run.session import actor
+from sayan.store.history import MonitorResult
 from sayan.tools.report import spreadsheet, write_report
+from sayan.tools.report.charts import draw
 from sayan.tools.report.contents import gather
 from sayan.tools.report.rendering import render
-from sayan.tools.report.trends import _window
+from sayan.tools.report.trends import Unit, _Calendar, _window
 from sayan.transform.quality.metrics import DESCRIPTIONS, Metric
+from sayan.trust.alerts import alerts_of
 from tests.refresh.deliveries import Deliveries, payer
 from tests.report.months import FORMULA, HELD, SCRIPT, inputs
 from tests.support.builds import RUN_DATE
@@ -34,7 +39,10 @@ def test_a_held_source_has_its_reasons_and_an_older_core(report_of, target):
     assert "medical_claim has duplicate keys" in text
     assert "Core is older than the checked input: it has this source's input of run 1." in text
     assert "Left out of Promoted: 3 records, $4,200.00" in text
-    assert "Added to Promoted: 2 records, $4,150.00" in text
+    assert "Earlier input that stays in Core: 2 records, $4,150.00 , of run 1." in text
+    assert not re.search(r"-[$\d,.]+ records?|-\$", text)
+    assert "Structural check fails: the key is complete and unique" in text
+    assert "The input's claims are incurred through 2024-03-05." in text
     assert "Chiefly because of medical_claim__primary_key_correct" in text
 
 
@@ -95,7 +103,7 @@ def test_with_data_quality_off_nothing_is_called_ready(build, report_of):
     text = words(report_of(build(**inputs()).target))
     assert f"{HELD} Structure passes Promoted" in text
     assert "Ready" not in text
-    assert "Not evaluated: the logical tests did not run." in text
+    assert "The logical tests did not run, so only the other checks count here." in text
     assert "Left out of Cost: 1 record, $9,000.00" in text
 
 
@@ -134,9 +142,67 @@ def test_a_formula_stays_text_in_the_csv(text):
     assert spreadsheet._line([text, "a=b", -1]) == f'"\'{text}","a=b",-1'
 
 
-def test_stray_dates_do_not_empty_a_chart():
-    months, note = _window({"claims": {12: 1, 24_000: 80, 24_002: 90, 119_999: 1}})
-    assert (months, note) == (range(24_000, 24_003), " Not shown: 2 other months.")
+@pytest.mark.parametrize(
+    ("members", "claims", "months"),
+    [
+        ({}, {12: 1, 24_000: 80, 24_002: 90, 119_999: 1}, range(24_000, 24_003)),
+        (dict.fromkeys(range(100, 160), 5), {110: 9, 111: 9, 400: 1}, range(100, 160)),
+        (dict.fromkeys(range(100), 1) | {100: 9, 101: 9}, {100: 9, 102: 1}, range(100, 103)),
+    ],
+)
+def test_a_chart_has_every_enrolled_month_and_no_stray_one(members, claims, months):
+    assert _window(members, {"claims": claims}) == months
+
+
+def test_a_table_weights_pmpm_by_members_and_accounts_for_months_not_drawn():
+    paid, members = {"medical": {0: 100, 1: 60, 90: 5}}, {0: 1, 1: 3, 90: 1}
+    trend = _Calendar(range(3), last_complete=0).trend("PMPM", "", Unit.DOLLARS, paid, members)
+    assert [(p.total, p.is_incomplete) for p in trend.points] == [
+        (100, False),
+        (20, True),
+        (None, True),
+    ]
+    assert {p.label: p.total for p in trend.totals} == {
+        "Complete months": 100,
+        "Other months": 5,
+        "All months": 33,
+    }
+    assert 'class="incomplete"' in draw(trend)
+
+
+def test_a_held_source_whose_tests_pass_is_not_shown_as_ready(target):
+    with open_engine(target) as engine:
+        report = gather(engine, HELD)
+    (source,) = report.sources
+    passing = replace(source, verdict=replace(source.verdict, ready=True, reasons=None))
+    card = render(replace(report, sources=[passing])).partition("<article")[2].partition("<dl>")[0]
+    assert ("Held" in card, "Ready" in card, "good" in card) == (True, False, False)
+
+
+def test_a_monitors_months_are_totalled_in_dollars():
+    fired = [
+        MonitorResult(2, "a", "medical_claim", "history_restated", month, before, after, "fail")
+        for month, before, after in [("202401", "1000.00", "21000.00"), ("202402", "5.50", "-1.00")]
+    ]
+    (alert,) = alerts_of("a", fired)
+    assert "from $1,000.00 to $21,000.00" in alert.messages[0]
+    assert alert.totals == [
+        "In all, 2 months of medical_claim moved from $1,005.50 to $20,999.00, by $19,993.50."
+    ]
+
+
+def test_the_summary_and_a_notebook_show_earlier_input_as_staying(target, capsys):
+    with open_engine(target) as engine:
+        result = last_result(engine)
+    print_build(result)
+    summary = " ".join(capsys.readouterr().out.split())
+    assert (
+        f"stays in Core rows paid {HELD} eligibility 1 0.00 {HELD} medical_claim 2 4,150.00"
+        in summary
+    )
+    assert f"{HELD} unknown 2024-03-05 202312" in summary
+    assert "Earlier input that stays in Core" in result._repr_html_()
+    assert "-4,150" not in summary + result._repr_html_()
 
 
 def test_one_source_is_shown_nothing_that_the_project_named(tmp_path, report_of):

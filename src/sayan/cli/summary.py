@@ -8,7 +8,7 @@ from sayan.cli.terminal import Figure, count, money, print_table, say, source_na
 from sayan.results import BuildResult, CheckResult, Finding, Quality
 from sayan.steps import Timing
 from sayan.transform.quality.structural import CHECKS
-from sayan.trust import monitors
+from sayan.trust.alerts import alerts_of
 from sayan.trust.reconciliation import Entry
 
 _REACHED = {"input_layer": "paid in", "core": "in Core", "cost": "in cost"}
@@ -32,7 +32,9 @@ def print_build(result: BuildResult) -> None:
     if totals := list(_totals(result.reconciliation)):
         say()
         print_table(("source", "table", "lines", *_REACHED.values()), totals)
-    if left_out := [entry for entry in result.reconciliation if entry.reason]:
+    if left_out := [
+        entry for entry in result.reconciliation if entry.reason and not entry.is_earlier_input
+    ]:
         say()
         print_table(
             ("source", "table", "left out of", "rows", "paid", "because"),
@@ -48,6 +50,21 @@ def print_build(result: BuildResult) -> None:
                 for e in left_out
             ),
         )
+    if kept := [entry for entry in result.reconciliation if entry.is_earlier_input]:
+        say()
+        print_table(
+            ("source", "earlier input that stays in Core", "rows", "paid"),
+            (
+                (
+                    source_name(e.data_source),
+                    e.input_table_name,
+                    count(-e.row_count),
+                    money(-e.paid_amount),
+                )
+                for e in kept
+            ),
+        )
+    _print_through_dates(result, "claims in Core")
     if result.taken_over:
         say()
         print_table(("taken over",), ((name,) for name in result.taken_over))
@@ -86,9 +103,27 @@ def _totals(entries: Sequence[Entry]) -> Iterator[tuple[str, ...]]:
             yield source_name(source), table, count(lines), *paid
 
 
+def _print_through_dates(result: BuildResult | CheckResult, heading: str) -> None:
+    if result.through_dates:
+        say()
+        print_table(
+            (heading, "paid through", "incurred through", "last complete month"),
+            (
+                (
+                    source_name(t.data_source),
+                    t.paid_through,
+                    t.incurred_through,
+                    t.complete_through_month,
+                )
+                for t in result.through_dates
+            ),
+            null="unknown",
+        )
+
+
 def _print_decisions(result: BuildResult) -> None:
     quality = result.quality
-    verdicts = {v.data_source: v for v in quality.verdicts} if quality else {}
+    verdicts = {v.data_source: v for v in result.verdicts}
     for each in result.decisions:
         verdict, held = verdicts.get(each.data_source), each.decision == "held"
         line = f"{source_name(each.data_source)}: {each.decision.replace('_', ' ')}"
@@ -97,9 +132,11 @@ def _print_decisions(result: BuildResult) -> None:
                 f"its input of run {each.input_run_id}" if each.input_run_id else "none of its rows"
             )
             line += f"; Core has {kept}"
-        elif verdict and quality and each.decision == "promoted":
-            line += ", ready" if verdict.ready else ", but not ready"
-            line += _tally(quality, each.data_source)
+        elif verdict and each.decision == "promoted":
+            if not verdict.ready:
+                line += ", but not ready"
+            if quality:
+                line += ", ready" * verdict.ready + _tally(quality, each.data_source)
         is_well = verdict is None or verdict.ready
         say(line, "red" if held else "green" if is_well else "yellow")
         for reason in each.reasons or (verdict.reasons if verdict else ()):
@@ -121,17 +158,13 @@ def _tally(quality: Quality, source: str | None) -> str:
 
 
 def _print_monitors(quality: Quality, source: str | None, said: Sequence[str] = ()) -> None:
-    for name in monitors.MONITORS:
-        fired = (r for r in quality.fired_monitors if (r.data_source, r.monitor) == (source, name))
-        messages = [
-            text for text in dict.fromkeys(map(monitors.message, fired)) if text not in said
-        ]
-        if messages:
+    for alert in alerts_of(source, quality.fired_monitors):
+        if messages := [text for text in alert.messages if text not in said]:
             more = len(messages) - _MONITORS_SHOWN
-            shown = " ".join(messages[:_MONITORS_SHOWN]) + (
-                f" And {more} more." if more > 0 else ""
-            )
-            say(f"  {name}: {shown}", "yellow")
+            shown = [*alert.totals, *messages[:_MONITORS_SHOWN]]
+            if more > 0:
+                shown.append(f"And {more} more.")
+            say(f"  {alert.monitor}: {' '.join(shown)}", "yellow")
 
 
 def print_check(result: CheckResult) -> None:
@@ -164,6 +197,7 @@ def _print_checks(result: BuildResult | CheckResult, quality: Quality) -> None:
             " a current code set. Their status is in data_quality.test_outcome.",
             "yellow",
         )
+    _print_through_dates(result, "claims in the input")
     _print_notes(result)
     say()
     for verdict in quality.verdicts:

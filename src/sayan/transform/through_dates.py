@@ -41,6 +41,12 @@ class ThroughDates:
     pharmacy_paid_through: date | None
     pharmacy_incurred_through: date | None
 
+    @property
+    def worded(self) -> str:
+        """As in `paid through 2024-06-30 and incurred through 2024-06-27`."""
+        days = {"paid": self.paid_through, "incurred": self.incurred_through}
+        return " and ".join(f"{basis} through {day}" for basis, day in days.items() if day)
+
     def last_month(self, table: str) -> int | None:
         """The month from which a claims table's maturity is counted back, as a month number."""
         day = {

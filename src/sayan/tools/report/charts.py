@@ -7,15 +7,17 @@ from xml.etree import ElementTree
 import pygal
 from markupsafe import Markup
 
-from sayan.tools.report.trends import Trend, Unit
+from sayan.tools.report.trends import Point, Trend, Unit
+from sayan.trust.alerts import dollars
 
 _X_LABELS = 6
 _ROUNDS_TO_ZERO = 0.00005  # A rate below this would be shown as 0.00%.
+_PADDING = 0.02  # The share of a plot's width that Pygal leaves free on each side.
 _SVG = "{http://www.w3.org/2000/svg}"
 
 EXACT: dict[Unit, Callable[[float], str]] = {
     Unit.COUNT: lambda value: f"{value:,.0f}",
-    Unit.DOLLARS: lambda value: f"{'-' * (value < 0)}${abs(value):,.2f}",
+    Unit.DOLLARS: dollars,
     Unit.RATE: lambda value: "<0.01%" if 0 < value < _ROUNDS_TO_ZERO else f"{value:.2%}",
 }
 
@@ -50,24 +52,35 @@ def draw(trend: Trend) -> Markup:
         dots_size=3.5,
         value_formatter=lambda value: _tick(trend.unit, value),
     )
-    chart.x_labels = trend.labels
-    chart.x_labels_major = trend.labels[:: ceil(len(trend.labels) / _X_LABELS)]
-    for name, values in trend.series.items():
-        chart.add(
-            name,
-            [
-                None
-                if value is None
-                else {"value": value, "label": f"{label}, {name}: {EXACT[trend.unit](value)}"}
-                for label, value in zip(trend.labels, values, strict=True)
-            ],
-        )
-    return _bare(chart.render(), trend.title)
+    labels = [point.label for point in trend.points]
+    chart.x_labels = labels
+    chart.x_labels_major = labels[:: ceil(len(labels) / _X_LABELS)]
+    for place, name in enumerate(trend.series):
+        chart.add(name, [_mark(trend, point, place) for point in trend.points])
+    root = ElementTree.fromstring(chart.render())
+    _shade_incomplete(root, trend)
+    return _bare(root, trend.title)
 
 
-def _bare(drawing: bytes, title: str) -> Markup:
+def _mark(trend: Trend, point: Point, place: int) -> dict[str, object] | None:
+    if (value := point.values[place]) is None:
+        return None
+    label = f"{point.label}, {trend.series[place]}: {EXACT[trend.unit](value)}"
+    return {"value": value, "label": label + " (incomplete)" * point.is_incomplete}
+
+
+def _shade_incomplete(root: ElementTree.Element, trend: Trend) -> None:
+    """Turns the plot's background into a band behind the incomplete months, which come last."""
+    share = sum(point.is_incomplete for point in trend.points) / len(trend.points)
+    band = root.find(f".//{_SVG}g[@class='plot']/{_SVG}rect[@class='background']")
+    if share and band is not None:
+        inner = float(band.attrib["width"]) / (1 + 2 * _PADDING)
+        left = inner * (_PADDING + 1 - share)
+        band.attrib |= {"class": "incomplete", "x": f"{left:.1f}", "width": f"{inner * share:.1f}"}
+
+
+def _bare(root: ElementTree.Element, title: str) -> Markup:
     """Only the marks. Pygal's labels become titles, which a browser shows without a script."""
-    root = ElementTree.fromstring(drawing)
     for parent in root.iter():
         parent.tag = parent.tag.removeprefix(_SVG)
         for child in list(parent):

@@ -15,26 +15,18 @@ from sayan.store import history
 from sayan.store.format import require_build
 from sayan.store.state import read_store
 from sayan.tools.report import trends
+from sayan.tools.report.failures import Failure, read_failures
 from sayan.transform.quality import metrics
-from sayan.transform.quality.declare import Suite
-from sayan.transform.quality.outcomes import TESTS, Outcome
+from sayan.transform.quality.outcomes import Outcome
 from sayan.transform.quality.structural import Result
-from sayan.trust import mapping, monitors, reconciliation
+from sayan.transform.through_dates import OF_CORE, OF_INPUT, ThroughDates
+from sayan.trust import mapping, reconciliation
+from sayan.trust.alerts import Alert, alerts_of
 
 _RUNS_CHARTED = 24
 
 
-@dataclass(frozen=True)
-class Failure:
-    outcome: Outcome
-    title: str
-    description: str
-    accepted: bool
-    paid_share: Decimal | None
-    outputs: list[str]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SourceSection:
     name: str | None
     verdict: history.RunVerdict | None
@@ -43,17 +35,15 @@ class SourceSection:
     core_run_id: int | None
     """The run that loaded the input that Core has for this source."""
     core_is_current: bool
+    input_through: ThroughDates | None
+    core_through: ThroughDates | None
     volumes: list[history.Volume]
     outcomes: list[Outcome]
     statuses: list[history.OutputStatus]
     flows: dict[str, list[reconciliation.Entry]]
-    fired: dict[str, list[str]]
-    """Each monitor that fired, with its messages."""
+    alerts: list[Alert]
     metrics: dict[str, list[metrics.Metric]]
     trends: list[trends.Trend]
-
-    def failing(self, severity: int) -> int:
-        return sum(bool(o.failed_count) and o.severity == severity for o in self.outcomes)
 
     def outputs_by_cause(self, status: str) -> dict[str | None, list[str]]:
         found = defaultdict(list)
@@ -85,6 +75,18 @@ class Report:
     caveats: dict[str | None, list[str]]
     """By source, what its reconciliation does not show."""
 
+    def failures_of(self, source: SourceSection) -> dict[str, Failure]:
+        """By the id of their row on the page."""
+        numbered = enumerate(self.failures, 1)
+        return {f"failure-{n}": each for n, each in numbered if each.data_source == source.name}
+
+    def anchor_of(self, source: SourceSection, reason: str) -> str | None:
+        """The id of the place on the page that says more about one of a verdict's reasons."""
+        for anchor, failure in self.failures_of(source).items():
+            if reason.startswith(failure.reason or f"{failure.test_name} "):
+                return anchor
+        return "monitors" if any(reason in alert.messages for alert in source.alerts) else None
+
 
 def gather(engine: Engine, only: str | None) -> Report:
     require_build(engine, history.RUNS.name)
@@ -95,7 +97,8 @@ def gather(engine: Engine, only: str | None) -> Report:
     core_run = builds[-1] if builds and engine.find(reconciliation.RECONCILIATION.name) else None
     tested = [r.run_id for r in runs.values() if r.status == "succeeded" and r.catalog_hash]
     sources = _sources(engine, runs[load], tested[-_RUNS_CHARTED:], only)
-    failures = _failures(engine, load, [o for source in sources for o in source.outcomes])
+    outcomes = [outcome for source in sources for outcome in source.outcomes]
+    failures = read_failures(engine, load, {source.name for source in sources}, outcomes)
     return Report(
         run=runs[load],
         core_run=core_run,
@@ -141,35 +144,33 @@ def _sources(
     fired = engine.read(history.MONITORS, f"{this_run} and status = '{Result.FAIL}'")
     failed_metrics = engine.read(metrics.METRICS, f"status = '{Result.FAIL}'")
     by_month = trends.by_month(engine, run.run_id)
+    input_through = {each.data_source: each for each in engine.read(OF_INPUT)}
+    core_through = {each.data_source: each for each in engine.read(OF_CORE)}
     sources = []
     for name in sorted(names, key=lambda name: (name is None, name or "")):
         own = {n: [o for o in found if o.data_source == name] for n, found in outcomes.items()}
         flows = groupby((e for e in entries if e.data_source == name), lambda e: e.input_table_name)
         sources.append(
             SourceSection(
-                name,
-                verdicts.get(name),
-                decisions.get(name),
-                in_core.get(name),
-                content(name, in_core.get(name)) == content(name, run.run_id),
-                [v for v in volumes if (v.data_source, v.run_id) == (name, run.run_id)],
-                own.get(run.run_id, []),
-                sorted((s for s in statuses if s.data_source == name), key=lambda s: s.output),
-                {table: list(group) for table, group in flows},
-                _messages([each for each in fired if each.data_source == name]),
-                _by_check([each for each in failed_metrics if each.data_source == name]),
-                [*by_month.get(name, ()), *trends.failure_rates(own)],
+                name=name,
+                verdict=verdicts.get(name),
+                decision=decisions.get(name),
+                core_run_id=in_core.get(name),
+                core_is_current=content(name, in_core.get(name)) == content(name, run.run_id),
+                input_through=input_through.get(name),
+                core_through=core_through.get(name),
+                volumes=[v for v in volumes if (v.data_source, v.run_id) == (name, run.run_id)],
+                outcomes=own.get(run.run_id, []),
+                statuses=sorted(
+                    (s for s in statuses if s.data_source == name), key=lambda s: s.output
+                ),
+                flows={table: list(group) for table, group in flows},
+                alerts=alerts_of(name, fired),
+                metrics=_by_check([each for each in failed_metrics if each.data_source == name]),
+                trends=[*by_month.get(name, ()), *trends.failure_rates(own)],
             )
         )
     return sources
-
-
-def _messages(fired: list[history.MonitorResult]) -> dict[str, list[str]]:
-    return {
-        name: messages
-        for name in monitors.MONITORS
-        if (messages := sorted({monitors.message(each) for each in fired if each.monitor == name}))
-    }
 
 
 def _by_check(failed: list[metrics.Metric]) -> dict[str, list[metrics.Metric]]:
@@ -183,37 +184,3 @@ def _by_check(failed: list[metrics.Metric]) -> dict[str, list[metrics.Metric]]:
         )
     )
     return {name: list(group) for name, group in groupby(failed, lambda m: m.check_name)}
-
-
-def _failures(engine: Engine, run_id: int, outcomes: list[Outcome]) -> list[Failure]:
-    """Ranked by paid amount. Those with none follow, by severity and then by records."""
-    failing = [outcome for outcome in outcomes if outcome.failed_count]
-    if not failing:
-        return []
-    catalog = {
-        name: (title, "One of this project's own tests." if suite == Suite.PROJECT else text)
-        for name, title, text, suite in engine.rows(
-            f"select test_name, display_name, description, suite from {TESTS}"
-        )
-    }
-    events = sorted(engine.read(history.ISSUE_EVENTS), key=lambda event: event.run_id)
-    standing = {(event.data_source, event.test_name): event.status for event in events}
-    impacts = defaultdict(list)
-    for impact in engine.read(history.IMPACT, history.of_runs([run_id])):
-        impacts[impact.data_source, impact.test_name].append(impact)
-    failing.sort(
-        key=lambda o: (-(o.paid_amount_affected or 0), o.severity, -o.failed_count, o.test_name)
-    )
-    failures = []
-    for outcome in failing:
-        key = (outcome.data_source, outcome.test_name)
-        failures.append(
-            Failure(
-                outcome,
-                *catalog[outcome.test_name],
-                standing.get(key) == "accepted",
-                next((impact.paid_share for impact in impacts[key]), None),
-                sorted(impact.output for impact in impacts[key]),
-            )
-        )
-    return failures

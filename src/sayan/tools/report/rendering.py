@@ -12,7 +12,16 @@ from sayan.tools.report import charts, spreadsheet
 from sayan.tools.report.contents import Report
 from sayan.tools.report.trends import Unit
 from sayan.transform.quality import metrics
-from sayan.trust import monitors
+
+_SECTIONS = {
+    "verdicts": "Verdicts",
+    "failures": "Failures",
+    "trends": "Trends",
+    "impact": "Impact",
+    "reconciliation": "Reconciliation",
+    "monitors": "Monitors",
+}
+"""In the page's order: each template in `page/`, and its name in the navigation."""
 
 _STAGES = {
     "file": "Files",
@@ -36,6 +45,7 @@ def render(report: Report) -> str:
         "number": charts.EXACT[Unit.COUNT],
         "dollars": charts.EXACT[Unit.DOLLARS],
         "rate": charts.EXACT[Unit.RATE],
+        "exact": lambda value, unit: charts.EXACT[unit](value),
         "figure": lambda value: f"{value:,.4f}".rstrip("0").rstrip("."),
         "source": lambda name: "(no data_source)" if name is None else name,
         "words": lambda name: name.replace("_", " ").capitalize(),
@@ -55,7 +65,7 @@ def render(report: Report) -> str:
         csv_header=spreadsheet.header(),
         stages=_STAGES,
         usabilities=list(Usability),
-        monitors=monitors.MONITORS,
+        sections=_SECTIONS,
         checks=metrics.DESCRIPTIONS,
     )
 

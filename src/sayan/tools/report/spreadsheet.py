@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable
 
-from sayan.tools.report.contents import Failure
+from sayan.tools.report.failures import Failure
 
 _COLUMNS = """data_source input_table_name test_name severity failed_count tested_count failure_rate
     persons_affected paid_amount_affected paid_share accepted outputs description"""
@@ -15,19 +15,18 @@ def header() -> str:
 
 
 def line_of(failure: Failure) -> str:
-    o = failure.outcome
-    rate = None if o.failure_rate is None else round(o.failure_rate, 8)
+    rate = None if failure.failure_rate is None else round(failure.failure_rate, 8)
     return _line(
         (
-            o.data_source,
-            o.input_table_name,
-            o.test_name,
-            o.severity,
-            o.failed_count,
-            o.tested_count,
+            failure.data_source,
+            failure.table,
+            failure.test_name,
+            failure.severity,
+            failure.failed_count,
+            failure.tested_count,
             rate,
-            o.persons_affected,
-            o.paid_amount_affected,
+            failure.persons_affected,
+            failure.paid_amount_affected,
             failure.paid_share,
             failure.accepted,
             " ".join(failure.outputs),

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from enum import Enum, auto
 
 from sayan.contract.measures import COST_LEVEL_1
@@ -11,9 +10,11 @@ from sayan.engines import Engine
 from sayan.sql.expressions import month_of
 from sayan.store import history
 from sayan.transform.quality.outcomes import Outcome
+from sayan.transform.through_dates import OF_CORE, OF_INPUT, ThroughDates
 
-_MONTHS_CHARTED = 36
 _TESTS_CHARTED = 6
+# A month at the edge with less than this share of the fullest is taken for mistyped dates.
+_FEW_MEMBERS, _FEW_CLAIMS = 0.01, 0.1
 _PAID = {label: name.format("paid") for name, label in COST_LEVEL_1.items()} | {
     "pharmacy": "pharmacy_paid"
 }
@@ -26,57 +27,126 @@ class Unit(Enum):
 
 
 @dataclass(frozen=True)
+class Point:
+    """A place on a chart, and a row of its table."""
+
+    label: str
+    values: list[float | None]
+    """One for each series."""
+    is_incomplete: bool = False
+
+    @property
+    def total(self) -> float | None:
+        known = [value for value in self.values if value is not None]
+        return sum(known) if known else None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Trend:
     title: str
     note: str
     unit: Unit
-    labels: list[str]
-    series: dict[str, list[float | None]]
+    axis: str
+    series: list[str]
+    points: list[Point]
+    totals: list[Point]
+    """Rows of the table that are not drawn."""
     stacked: bool = True
+
+    @property
+    def has_total(self) -> bool:
+        """Whether it has several series that add up."""
+        return self.stacked and len(self.series) > 1
 
 
 _Monthly = dict[str, dict[int, float]]
 """Values by series and month number."""
 
 
+@dataclass(frozen=True)
+class _Calendar:
+    """The months that one source's charts show."""
+
+    months: range
+    last_complete: int | None = None
+    """None if that is not known, or if the figure does not wait for claims."""
+
+    def trend(
+        self,
+        title: str,
+        note: str,
+        unit: Unit,
+        values: _Monthly,
+        per: Mapping[int, float] | None = None,
+    ) -> Trend:
+        """A chart of `values`, each divided by its month's `per` if that is given."""
+
+        def point(label: str, months: Sequence[int], *, is_incomplete: bool = False) -> Point:
+            divisor = 1 if per is None else sum(per.get(month, 0) for month in months)
+            found = ([own[m] for m in months if m in own] for own in values.values())
+            return Point(label, [sum(f) / divisor if f else None for f in found], is_incomplete)
+
+        known = sorted({month for series in values.values() for month in series})
+        last = self.months[-1] if self.last_complete is None else self.last_complete
+        complete = [month for month in self.months if month <= last]
+        totals = []
+        if complete and last < self.months[-1]:
+            totals.append(point("Complete months", complete))
+        if outside := [month for month in known if month not in self.months]:
+            totals.append(point("Other months", outside))
+            note += f" Not drawn: {len(outside):,} outlying month{'s' * (len(outside) > 1)}."
+        return Trend(
+            title=title,
+            note=note,
+            unit=unit,
+            axis="Month",
+            series=list(values),
+            points=[point(_label(m), [m], is_incomplete=m > last) for m in self.months],
+            totals=[*totals, point("All months", known)],
+        )
+
+
 def by_month(engine: Engine, run_id: int) -> dict[str | None, list[Trend]]:
     """A source that Core has no claims or members of is charted from its input."""
     found: dict[str | None, list[Trend]] = {}
     months = engine.read(history.MONTHS, history.of_runs([run_id]))
+    through = {each.data_source: each for each in engine.read(OF_INPUT)}
     for source in {month.data_source for month in months}:
-        found[source] = _of_input([month for month in months if month.data_source == source])
+        own = [month for month in months if month.data_source == source]
+        found[source] = _of_input(own, through.get(source))
     if "core.cost" in engine.own(["core"]):
         found |= _of_core(engine)
     return found
 
 
-def _of_input(totals: Sequence[history.MonthTotal]) -> list[Trend]:
+def _of_input(totals: Sequence[history.MonthTotal], through: ThroughDates | None) -> list[Trend]:
     lines: _Monthly = defaultdict(dict)
     paid: _Monthly = defaultdict(dict)
     for total in sorted(totals, key=lambda total: total.input_table_name):
         month = _month_number(total.year_month)
         lines[total.input_table_name][month] = total.row_count
         paid[total.input_table_name][month] = float(total.paid_amount)
-    months, note = _window(lines)
-    note = f"From the input, by month of service.{note}"
+    calendar = _Calendar(_window({}, lines), _last_complete(through))
+    note = "From the input, by month of service."
     return [
-        _trend("Claim lines", note, Unit.COUNT, months, lines),
-        _trend("Paid amount", note, Unit.DOLLARS, months, paid),
+        calendar.trend("Claim lines", note, Unit.COUNT, lines),
+        calendar.trend("Paid amount", note, Unit.DOLLARS, paid),
     ]
 
 
 def _of_core(engine: Engine) -> dict[str | None, list[Trend]]:
     members: dict[str | None, dict[int, float]] = defaultdict(dict)
-    pmpm: dict[str | None, _Monthly] = defaultdict(lambda: {label: {} for label in _PAID})
+    member_months: dict[str | None, dict[int, float]] = defaultdict(dict)
+    paid: dict[str | None, _Monthly] = defaultdict(lambda: {label: {} for label in _PAID})
     claims: dict[str | None, _Monthly] = defaultdict(lambda: {label: {} for label in _PAID})
-    for source, label, persons, member_months, *amounts in engine.rows(f"""
+    for source, label, persons, rows, *amounts in engine.rows(f"""
         select data_source, year_month, count(distinct person_id), count(*),
             {", ".join(f"sum({column})" for column in _PAID.values())}
         from core.cost group by data_source, year_month"""):
         month = _month_number(label)
-        members[source][month] = persons
+        members[source][month], member_months[source][month] = persons, rows
         for category, amount in zip(_PAID, amounts, strict=True):
-            pmpm[source][category][month] = float(Decimal(amount) / member_months)
+            paid[source][category][month] = float(amount)
     for source, category, month, count in engine.rows(f"""
         select data_source, category, month_number, count(distinct claim_id)
         from (
@@ -90,20 +160,33 @@ def _of_core(engine: Engine) -> dict[str | None, list[Trend]]:
         where month_number is not null group by data_source, category, month_number"""):
         claims[source].setdefault(category, {})[month] = count
 
+    through = {each.data_source: each for each in engine.read(OF_CORE)}
     found: dict[str | None, list[Trend]] = {}
     for source in {*members, *claims}:
-        enrolled = {"members": members[source]}
-        months, note = _window(claims.get(source, enrolled))
+        months = _window(members[source], claims[source])
+        calendar = _Calendar(months, _last_complete(through.get(source)))
         charts = (
-            ("Members", "Persons enrolled in the month.", Unit.COUNT, enrolled),
-            ("Claims", "Counted in each category that they have.", Unit.COUNT, claims[source]),
-            ("PMPM", "Paid per member per month.", Unit.DOLLARS, pmpm[source]),
+            _Calendar(months).trend(
+                "Members",
+                "From Core. Persons enrolled in the month.",
+                Unit.COUNT,
+                {"members": members[source]},
+            ),
+            calendar.trend(
+                "Claims",
+                "From Core. Counted in each category that they have.",
+                Unit.COUNT,
+                claims[source],
+            ),
+            calendar.trend(
+                "PMPM",
+                "From Core. Paid per member per month.",
+                Unit.DOLLARS,
+                paid[source],
+                per=member_months[source],
+            ),
         )
-        found[source] = [
-            _trend(title, f"From Core. {meaning}{note}", unit, months, values)
-            for title, meaning, unit, values in charts
-            if any(values.values())
-        ]
+        found[source] = [chart for chart in charts if chart.totals[-1].total is not None]
     return found
 
 
@@ -112,32 +195,33 @@ def _month_number(year_month: str) -> int:
     return year * 12 + month - 1
 
 
-def _window(counts: _Monthly) -> tuple[range, str]:
-    """The latest stretch that is well filled, so that a stray date does not empty the chart."""
+def _label(month: int) -> str:
+    return f"{month // 12}-{month % 12 + 1:02}"
+
+
+def _last_complete(through: ThroughDates | None) -> int | None:
+    month = through.complete_through_month if through else None
+    return _month_number(month) if month else None
+
+
+def _window(members: Mapping[int, float], claims: _Monthly) -> range:
+    """Every month with members or claims, but for the outlying ones that mistyped dates make."""
     totals: Counter[int] = Counter()
-    for series in counts.values():
+    for series in claims.values():
         totals.update(series)
-
-    def ending(last: int) -> list[int]:
-        return [month for month in range(last - _MONTHS_CHARTED + 1, last + 1) if month in totals]
-
-    held = {last: sum(totals[month] for month in ending(last)) for last in totals}
-    # The latest months matter more than slightly busier earlier ones.
-    enough = max(held.values()) / 2
-    shown = ending(max(last for last in held if held[last] > enough))
-    outside = len(totals) - len(shown)
-    note = f" Not shown: {outside:,} other month{'s' * (outside > 1)}." if outside else ""
-    return range(shown[0], shown[-1] + 1), note
-
-
-def _trend(title: str, note: str, unit: Unit, months: range, values: _Monthly) -> Trend:
-    return Trend(
-        title=title,
-        note=note,
-        unit=unit,
-        labels=[f"{month // 12}-{month % 12 + 1:02}" for month in months],
-        series={name: [series.get(month) for month in months] for name, series in values.items()},
-    )
+    peak, busiest = max(members.values(), default=0), max(totals.values(), default=0)
+    # A lone member is a stray, unless the plan hardly has more.
+    fewest = max(peak * _FEW_MEMBERS, 1 if peak > 2 else 0)
+    filled = [month for month, count in members.items() if count > fewest]
+    filled += [month for month, count in totals.items() if count > max(busiest * _FEW_CLAIMS, 1)]
+    filled = filled or [sorted(totals)[len(totals) // 2]]
+    first, last = min(filled), max(filled)
+    # Claims taper off at both ends.
+    while first - 1 in totals:
+        first -= 1
+    while last + 1 in totals:
+        last += 1
+    return range(first, last + 1)
 
 
 def failure_rates(outcomes: Mapping[int, Sequence[Outcome]]) -> Iterator[Trend]:
@@ -146,21 +230,31 @@ def failure_rates(outcomes: Mapping[int, Sequence[Outcome]]) -> Iterator[Trend]:
     `outcomes` are one source's, by run.
     """
     runs = sorted(run_id for run_id in outcomes if outcomes[run_id])
-    rates = {
-        (outcome.test_name, run_id): outcome.failure_rate
+    rated = {
+        (outcome.test_name, run_id): outcome
         for run_id in runs
         for outcome in outcomes[run_id]
+        if outcome.failure_rate is not None
     }
     worst = sorted(
-        (o for run_id in runs for o in outcomes[run_id] if o.failure_rate),
+        (outcome for outcome in rated.values() if outcome.failure_rate),
         key=lambda o: (o.severity, -(o.failure_rate or 0), o.test_name),
     )
-    if tests := list(dict.fromkeys(outcome.test_name for outcome in worst))[:_TESTS_CHARTED]:
+    tests = list(dict.fromkeys(outcome.test_name for outcome in worst))[:_TESTS_CHARTED]
+
+    def rate(test: str, run_ids: Sequence[int]) -> float | None:
+        own = [rated[test, run_id] for run_id in run_ids if (test, run_id) in rated]
+        tested = sum(outcome.tested_count for outcome in own)
+        return sum(outcome.failed_count for outcome in own) / tested if tested else None
+
+    if tests:
         yield Trend(
-            "Failure rates across runs",
-            f"Share of tested records, for up to {_TESTS_CHARTED} of the most severe failures.",
-            Unit.RATE,
-            [f"run {run_id}" for run_id in runs],
-            {test: [rates.get((test, run_id)) for run_id in runs] for test in tests},
+            title="Failure rates across runs",
+            note=f"Share of tested records, for up to {_TESTS_CHARTED} of the worst failures.",
+            unit=Unit.RATE,
+            axis="Run",
+            series=tests,
+            points=[Point(f"run {n}", [rate(test, [n]) for test in tests]) for n in runs],
+            totals=[Point("All runs", [rate(test, runs) for test in tests])],
             stacked=False,
         )

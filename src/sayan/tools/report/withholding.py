@@ -8,10 +8,11 @@ from dataclasses import replace
 
 from sayan.contract import INPUT_TABLES
 from sayan.store import history
-from sayan.tools.report.contents import Failure, Report, SourceSection
+from sayan.tools.report.contents import Report, SourceSection
+from sayan.tools.report.failures import Failure
 from sayan.transform.quality import suites
 from sayan.transform.quality.structural import CHECKS
-from sayan.trust import outputs
+from sayan.trust import outputs, shortfalls
 
 _TEST_NAME = re.compile(rf"\b({'|'.join(INPUT_TABLES)})__\w+")
 _EMPTIED_COLUMN = re.compile(rf"(?s)^({'|'.join(INPUT_TABLES)})\.(.+)(?= went from )")
@@ -37,7 +38,11 @@ class _Names:
         flag_tables = suites.built_in(INPUT_TABLES, with_extended=True)
         self._built_in_tests = {
             *(table.test_name(test) for table in flag_tables for test in table.tests),
-            *(f"{table}__{check}" for table in INPUT_TABLES for check in CHECKS),
+            *(
+                f"{table}__{check}"
+                for table in INPUT_TABLES
+                for check in (*CHECKS, *shortfalls.TITLES)
+            ),
         }
         self._built_in_outputs = set(outputs.built_in())
         self._numbers: dict[str, int] = {}
@@ -52,10 +57,12 @@ class _Names:
         return f"{name[1]}__own_test_{number}"
 
     def in_failure(self, failure: Failure) -> Failure:
-        name = failure.outcome.test_name
+        name = failure.test_name
         return replace(
             failure,
-            outcome=replace(failure.outcome, test_name=self.in_text(name)),
+            test_name=self.in_text(name),
+            description=self.in_text(failure.description),
+            reason=failure.reason and self.in_text(failure.reason),
             title=failure.title if name in self._built_in_tests else "The project's own test",
             outputs=[output for output in failure.outputs if output in self._built_in_outputs],
         )
@@ -69,9 +76,12 @@ class _Names:
                 for status in source.statuses
                 if status.output in self._built_in_outputs
             ],
-            fired={name: list(map(self.in_text, texts)) for name, texts in source.fired.items()},
+            alerts=[
+                replace(alert, messages=list(map(self.in_text, alert.messages)))
+                for alert in source.alerts
+            ],
             trends=[
-                replace(trend, series={self.in_text(n): v for n, v in trend.series.items()})
+                replace(trend, series=list(map(self.in_text, trend.series)))
                 for trend in source.trends
             ],
         )

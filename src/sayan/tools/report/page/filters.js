@@ -5,6 +5,7 @@ if (filters) {
   const rows = [...document.querySelectorAll(".failures tbody tr")];
   const search = document.getElementById("search");
   const choices = [...filters.querySelectorAll("select")];
+  const controls = [search, ...choices];
   const download = document.getElementById("download");
   const visible = () => rows.filter((row) => !row.hidden);
 
@@ -17,6 +18,18 @@ if (filters) {
         choices.some(({ value, dataset }) => value && value !== row.dataset[dataset.filter]);
     }
     document.getElementById("shown").textContent = `Showing ${visible().length} of ${rows.length}`;
+    history.replaceState(controls.map(({ value }) => value), "");
+  };
+
+  // Back brings the filters of that entry. A browser refills controls without saying so.
+  const restore = () => {
+    const linked = rows.find(({ id }) => `#${id}` === location.hash);
+    const isFilteredAway = !history.state && linked?.hidden;
+    if (history.state || isFilteredAway) {
+      controls.forEach((control, place) => (control.value = history.state?.[place] ?? ""));
+    }
+    apply();
+    if (isFilteredAway) linked.scrollIntoView();
   };
 
   download.addEventListener("click", () => {
@@ -31,7 +44,8 @@ if (filters) {
 
   filters.addEventListener("input", apply);
   filters.hidden = false;
-  apply();
+  addEventListener("pageshow", restore);
+  addEventListener("popstate", restore);
 }
 
 // Paper cannot be clicked.
