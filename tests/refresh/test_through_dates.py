@@ -43,6 +43,11 @@ def through(build):
     sources["long stray"] = [*small, *(visit("S", STRAYS[1], STRAYS[1], n=n) for n in range(60))]
     sources["one claim"] = [visit(1, "3/5", date(2024, 4, 2))]
     sources["run-out"] = [visit(n, "1/5", date(2024, 2 + n % 6, 28)) for n in range(24)]
+    late = [END + timedelta(n * n // 10) for n in range(1, 31)]
+    sources["taper"] = [
+        *sources["large"],
+        *(visit(f"L{n}", END, day) for n, day in enumerate(late)),
+    ]
     sources["resumed"] = [
         *(visit(n, date(2021, 1, 1) + timedelta(n), None) for n in range(100)),
         *(visit(f"R{n}", END, None) for n in range(12)),
@@ -71,6 +76,10 @@ def test_strays_move_neither_date(through, size):
 
 def test_a_stray_claim_counts_once_however_many_lines_it_has(through):
     assert both(through["long stray"]) == both(through["small"])
+
+
+def test_payments_that_taper_off_are_followed_to_their_end(through):
+    assert through["taper"].paid_through == END + timedelta(90)
 
 
 def test_more_than_a_few_claims_after_a_long_gap_are_no_strays(through):

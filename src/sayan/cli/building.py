@@ -130,7 +130,9 @@ def demo(
 
 _NEXT_STEPS = (
     'query "select encounter_type, count(*) from core.encounter group by 1 order by 2 desc"',
-    'query "select data_source, round(avg(total_paid), 2) as pmpm from core.cost group by 1"',
+    'query "select data_source, round(avg(total_paid), 2) as pmpm from core.cost'
+    " join data_quality.claims_through using (data_source)"
+    ' where year_month <= complete_through_month group by 1"',
     "check",
     "export out",
 )

@@ -1,9 +1,10 @@
 """How far a source's claims reach: its paid-through and incurred-through dates.
 
-The latest date will not do, since one mistyped claim would move it. Picture a slow clock that
-expects a tenth of the source's usual claims a day. The through date is the day on which the claims
-are furthest ahead of that clock: real claims keep gaining on it, and a stray one cannot make up
-for the empty days before it. So the rule scales itself to a plan of any size.
+The latest date will not do, since one mistyped claim would move it. So the last few claims are in
+doubt, and those just before them set a pace. Picture a slow clock that expects a tenth of that
+pace. The through date is the day on which the claims are furthest ahead of the clock: real claims
+keep gaining on it, and a stray one cannot make up for the empty days before it. The rule scales
+itself to a plan of any size, and follows payments that taper off.
 """
 
 from collections.abc import Callable, Mapping
@@ -21,9 +22,10 @@ from sayan.transform.quality.catalog.summaries import SERVICE_DATE
 from sayan.transform.quality.metrics.totals import FIRST_DAY
 
 _SLOWDOWN = 10
-_SHORTEST_SPREAD = 30  # Days. Claims that were all paid on one day still stand for a month.
 # Strays are few: ten claims, or one in a thousand. More than that is data, however thin.
 _FEW_CLAIMS, _FEW_ONE_IN = 10, 1000
+# A handful of claims that share a day show no pace, and are taken for a month's.
+_HANDFUL, _MONTH_DAYS = 40, 30
 
 
 @dataclass(frozen=True)
@@ -103,11 +105,14 @@ def through_dates(name: str, rows_of: Callable[[str], str], limits: Mapping[str,
 def _through_days(rows_of: Callable[[str], str]) -> str:
     """Common table expressions that end in `through_days`: a date for each table and basis."""
     series = "data_source, input_table_name, basis"
-    # Half of the claims lie between the quartiles, which no stray date can move.
-    spread = f"greatest({days_between('first_quartile', 'third_quartile')}, {_SHORTEST_SPREAD})"
-    elapsed = f"cast({days_between('third_quartile', 'claim_date')} as bigint)"
+    few = f"greatest({_FEW_CLAIMS}, total // {_FEW_ONE_IN})"
+    # The pace is that of the claims between these two places in date order.
+    first, last = f"greatest(total - 3 * {few}, total // 4)", f"(total - least({few}, total // 4))"
+    shortest = f"case when total < {_HANDFUL} then {_MONTH_DAYS} else 1 end"
+    days = f"greatest({days_between('pace_from', 'pace_until')}, {shortest})"
+    elapsed = f"cast({days_between('pace_until', 'claim_date')} as bigint)"
     # Claims so far, less the clock's; multiplied out, so that every engine computes it exactly.
-    ahead = f"so_far * 2 * {_SLOWDOWN} * {spread} - total * {elapsed}"
+    ahead = f"so_far * {_SLOWDOWN} * {days} - ({last} - {first}) * {elapsed}"
     return f"""
         daily as (
             select {series}, case basis when 'paid' then paid else incurred end as claim_date,
@@ -128,18 +133,16 @@ def _through_days(rows_of: Callable[[str], str]) -> str:
                 ) as bigint) as so_far
             from counted where claim_date is not null
         ),
-        spread_out as (
+        paced as (
             select *,
-                min(case when so_far * 4 >= total then claim_date end)
-                    over (partition by {series}) as first_quartile,
-                min(case when so_far * 4 >= total * 3 then claim_date end)
-                    over (partition by {series}) as third_quartile
+                min(case when so_far >= {first} then claim_date end)
+                    over (partition by {series}) as pace_from,
+                min(case when so_far >= {last} then claim_date end)
+                    over (partition by {series}) as pace_until
             from running where basis = 'incurred' or total * 2 >= with_undated
         ),
         through_days as (
-            select {series}, claim_date as through_date from spread_out
-            where claim_date >= third_quartile
-                and total - so_far <= greatest({_FEW_CLAIMS}, total // {_FEW_ONE_IN})
+            select {series}, claim_date as through_date from paced where claim_date >= pace_until
             qualify row_number() over (
                 partition by {series} order by {ahead} desc, claim_date desc
             ) = 1
