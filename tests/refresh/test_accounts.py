@@ -156,7 +156,7 @@ def test_the_report_claims_only_what_was_counted(first, tmp_path, source, is_com
         write_report(engine, tmp_path / "report.html", source)
     page = (tmp_path / "report.html").read_text()
     assert ("Every difference" in page, "not counted" in page) == (is_complete, not is_complete)
-    assert ".csv" not in page
+    assert not [name for name in FILES if name.endswith(".csv") and name.split("/")[-1] in page]
 
 
 def reasons(result):
@@ -185,6 +185,7 @@ def test_control_totals_are_compared_with_the_files_before_the_mapping(new_proje
     rows = {
         'medical_claim,named,jan.csv,3,"$1,107.00"': "agrees",
         "medical_claim,named,,4,1127": "agrees",
+        "medical_claim,,data/named,4,": "agrees",
         "pharmacy_claim,named,,1,7": "agrees",
         "medical_claim,cents,,2,128.45": "agrees",
         "medical_claim,,cents.csv,,12845": "agrees",
@@ -270,3 +271,11 @@ def test_ordinary_months_pass_and_one_bad_month_in_three_years_does_not(seed, by
     files = [month_of_claims(generator, number, rows, dropping=0.08) for number in range(36)]
     assert not [count for count in range(4, 37) if alarms(files[:count], by_file)]
     assert alarms([*files, month_of_claims(generator, 36, rows, dropping=0.9)], by_file)
+
+
+def test_a_file_that_every_delivery_has_and_the_mapping_drops_is_ordinary():
+    generator = random.Random(0)
+    files = [month_of_claims(generator, n, rows=400, dropping=n % 2) for n in range(8)]
+    (loss,) = losses(files, files[:-2], months=[], limit=Decimal("0.2"))
+    assert loss.left_out == files[-1].paid_amount
+    assert not loss.is_alarming

@@ -97,8 +97,9 @@ class _Part:
     account: Account | None = None
 
     def is_named(self, name: str) -> bool:
-        wanted = "/" + name.replace("\\", "/").removeprefix("./").lstrip("/").casefold()
-        return any(f"/{own}".casefold().endswith(wanted) for own in self.names)
+        """By its own name, or by that of its archive or folder."""
+        wanted = name.replace("\\", "/").removeprefix("./").strip("/").casefold()
+        return any(f"/{wanted}/" in f"/{own}/".casefold() for own in self.names)
 
 
 def check_totals(

@@ -55,9 +55,7 @@ def losses(
         known = {each.file_hash for each in earlier}
         new_files = [each for each in later if each.file_hash not in known]
         if new_files and all(each.file_hash for each in (*later, *earlier)):
-            # A model may let new files supersede old ones, which are then left out on purpose.
-            judged = _summed(new_files)
-            usual = _summed(each for each in earlier if each.rows_left_out != each.paying_rows)
+            judged, usual = _summed(new_files), _summed(_comparable(earlier, new_files))
         else:
             judged, usual = _summed(later), _summed(earlier)
             if _is_superseded(judged, usual):
@@ -97,6 +95,18 @@ def _summed(totals: Iterable[MappingTotal]) -> _Sum:
         rows_left_out=sum(each.rows_left_out for each in listed),
         paid_left_out=sum((each.paid_left_out for each in listed), Decimal()),
     )
+
+
+def _comparable(
+    earlier: Sequence[MappingTotal], new_files: Sequence[MappingTotal]
+) -> Sequence[MappingTotal]:
+    """Old files that are wholly left out were superseded, unless each delivery has such a file."""
+
+    def is_mapped(file: MappingTotal) -> bool:
+        return file.rows_left_out != file.paying_rows
+
+    is_mixed = len(set(map(is_mapped, new_files))) > 1
+    return earlier if is_mixed else list(filter(is_mapped, earlier))
 
 
 def _is_superseded(now: _Sum, before: _Sum) -> bool:
