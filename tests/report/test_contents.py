@@ -41,7 +41,7 @@ def test_a_held_source_has_its_reasons_and_an_older_core(report_of, target):
     assert "Left out of Promoted: 3 records, $4,200.00" in text
     assert "Earlier input that stays in Core: 2 records, $4,150.00 , of run 1." in text
     assert not re.search(r"-[$\d,.]+ records?|-\$", text)
-    assert "Structural check fails: the key is complete and unique" in text
+    assert "S1 Keys are null or repeated" in text
     assert "The input's claims are incurred through 2024-03-05." in text
     assert "Chiefly because of medical_claim__primary_key_correct" in text
 
@@ -167,7 +167,7 @@ def test_a_table_weights_pmpm_by_members_and_accounts_for_months_not_drawn():
         "Other months": 5,
         "All months": 33,
     }
-    assert 'class="incomplete"' in draw(trend)
+    assert [draw(trend).count(mark) for mark in ('class="incomplete"', "fill-opacity")] == [1, 1]
 
 
 def test_a_held_source_whose_tests_pass_is_not_shown_as_ready(target):

@@ -66,7 +66,9 @@ def _mark(trend: Trend, point: Point, place: int) -> dict[str, object] | None:
     if (value := point.values[place]) is None:
         return None
     label = f"{point.label}, {trend.series[place]}: {EXACT[trend.unit](value)}"
-    return {"value": value, "label": label + " (incomplete)" * point.is_incomplete}
+    if point.is_incomplete:
+        return {"value": value, "label": f"{label} (incomplete)", "node": {"fill-opacity": 0.5}}
+    return {"value": value, "label": label}
 
 
 def _shade_incomplete(root: ElementTree.Element, trend: Trend) -> None:

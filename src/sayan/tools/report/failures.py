@@ -10,13 +10,13 @@ from sayan.results import Finding, worst_first
 from sayan.store import history
 from sayan.transform.quality.declare import Suite
 from sayan.transform.quality.outcomes import TESTS, Outcome
-from sayan.transform.quality.structural import CHECKS
 from sayan.trust import shortfalls
 
 _FAULT_TITLES = {
-    **{
-        check: f"Structural check fails: {title.lower()}" for check, (_, title, _) in CHECKS.items()
-    },
+    "columns_exist": "Columns are absent",
+    "data_types_correct": "Columns have the wrong type",
+    "table_populated": "The table has no records",
+    "primary_key_correct": "Keys are null or repeated",
     **shortfalls.TITLES,
 }
 
