@@ -28,7 +28,9 @@ def claims_frames():
     return {
         "eligibility": eligibility.astype({"payer": "category", "member_id": object}),
         "medical_claim": pl.DataFrame(own(professional("C1", "3/5", paid_amount=10.25))),
-        "pharmacy_claim": pa.Table.from_pylist(own(fill("R1", "3/6", days_supply=30.0))),
+        "pharmacy_claim": pa.Table.from_pylist(
+            own(fill("R1", "3/6", days_supply=30.0, paid_amount=4))
+        ),
     }
 
 

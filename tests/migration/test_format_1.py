@@ -129,6 +129,8 @@ def test_a_target_with_a_held_source_is_read_rolled_back_and_built(released, sep
 
     assert decisions(project.rollback()) == {"a": "rolled_back"}
     assert_whole(project, core={"a": 5, "b": 5}, shown={"a": 6, "b": 2})
+    through = "select data_source, incurred_through from data_quality.claims_through"
+    assert {source: day.month for source, day in project.query(through)} == {"a": 5, "b": 5}
     assert_tools_read(project, [*COMMANDS, "rollback"], tmp_path / "after.html")
 
     project.rollback("a", "b")

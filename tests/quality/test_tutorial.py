@@ -26,14 +26,15 @@ FILES = {
     "claims.csv": RAW,
     "models/eligibility.sql": f"select {MEMBER}, {DAY} as enrollment_start_date",
     "models/pharmacy_claim.sql": f"""select {MEMBER}, 'F1' as claim_id, 1 as claim_line_number,
-        {DAY} as dispensing_date, {DAY} as paid_date""",
+        {DAY} as dispensing_date, {DAY} as paid_date, 7.5 as paid_amount""",
 }
 
 
 def medical_claim(line_number, more=""):
     return f"""select {MEMBER}, claim as claim_id, {line_number} as claim_line_number,
         kind as claim_type, {DAY} as claim_start_date, {DAY} as claim_end_date,
-        {DAY} as claim_line_start_date, {DAY} as claim_line_end_date {more}
+        {DAY} as claim_line_start_date, {DAY} as claim_line_end_date,
+        10.5 as paid_amount {more}
         from raw.claims"""
 
 
