@@ -13,6 +13,7 @@ from sayan.trust.alerts import dollars
 _X_LABELS = 6
 _ROUNDS_TO_ZERO = 0.00005  # A rate below this would be shown as 0.00%.
 _PADDING = 0.02  # The share of a plot's width that Pygal leaves free on each side.
+_INCOMPLETE = " (incomplete)"
 _SVG = "{http://www.w3.org/2000/svg}"
 
 EXACT: dict[Unit, Callable[[float], str]] = {
@@ -66,13 +67,15 @@ def _mark(trend: Trend, point: Point, place: int) -> dict[str, object] | None:
     if (value := point.values[place]) is None:
         return None
     label = f"{point.label}, {trend.series[place]}: {EXACT[trend.unit](value)}"
-    if point.is_incomplete:
-        return {"value": value, "label": f"{label} (incomplete)", "node": {"fill-opacity": 0.5}}
-    return {"value": value, "label": label}
+    return {"value": value, "label": label + _INCOMPLETE * point.is_incomplete}
 
 
 def _shade_incomplete(root: ElementTree.Element, trend: Trend) -> None:
-    """Turns the plot's background into a band behind the incomplete months, which come last."""
+    """Pales the incomplete months, which come last, and makes the background a band behind them."""
+    # Pygal's stacked bars take no attributes of their own, so they are found by their labels.
+    for bar in root.iterfind(f".//{_SVG}g[@class='bar']"):
+        if bar.findtext(f"{_SVG}desc[@class='label']", "").endswith(_INCOMPLETE):
+            bar.set("fill-opacity", "0.5")
     share = sum(point.is_incomplete for point in trend.points) / len(trend.points)
     band = root.find(f".//{_SVG}g[@class='plot']/{_SVG}rect[@class='background']")
     if share and band is not None:
