@@ -206,6 +206,8 @@ class BuildResult(_Result):
     """The sources whose Core rows were left as they were, since nothing behind them changed."""
     reached_core: bool = field(default=True, kw_only=True)
     """False if `select` stopped short of Core. If only dbt had work to do, `run_id` is 0."""
+    alerted: list[str | None] = field(default_factory=list, kw_only=True)
+    """The sources for which a monitor fired, with data quality off too."""
     taken_over: list[str] = field(default_factory=list, kw_only=True)
     """Other tools' relations that this run replaced, by their names in the target."""
 

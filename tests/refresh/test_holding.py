@@ -5,6 +5,7 @@ import pytest
 
 from sayan.errors import ConfigError, InputError
 from tests.refresh.deliveries import NO_TESTS, decisions, payer, together, with_claim
+from tests.support.rows import span
 
 WITHOUT_TESTS = "vars: {data_quality_enabled: false}\n"
 
@@ -113,3 +114,66 @@ def test_freeing_another_sources_rows_leaves_a_held_sources_codes_on_their_lines
         " order by 1, 2"
     ) == [("a", "C1"), ("b", "C1"), ("b", "C2")]
     assert project.stored_claims() == {"a": 1, "b": 2}
+
+
+def test_a_held_source_gains_no_member_months_even_in_a_full_refresh(new_project):
+    def open_ended(source, claims):
+        return payer(source, claims) | {"eligibility": [span(end=None, data_source=source)]}
+
+    project = new_project(WITHOUT_TESTS)
+    project.deliver(open_ended("a", 3), open_ended("b", 3)).build(as_of="2024-03-31")
+    project.deliver(open_ended("a", 4), with_claim(open_ended("b", 4)))
+    months = "select data_source, count(*) from core.cost group by 1 order by 1"
+    for full_refresh in (False, True):
+        assert project.build(as_of="2024-04-30", full_refresh=full_refresh).held == ["b"]
+        assert project.query(months) == [("a", 4), ("b", 3)]
+
+
+def test_rolled_back_input_stays_held_until_it_changes_or_is_promoted(new_project):
+    project = new_project(WITHOUT_TESTS)
+    project.deliver(payer("a", 2), payer("b", 2)).build()
+    project.deliver(payer("a", 2), payer("b", 3)).build(as_of="2025-02-14")
+    project.rollback()
+
+    # The other payer's new column is b's too, but b's records are those that were rolled back.
+    project.deliver(payer("a", 3, x_new="1"), payer("b", 3))
+    result = project.build(as_of="2025-03-14", gate="off")
+    assert result.decisions[1].reasons[0].startswith("Run 3 rolled this input back.")
+    assert project.claims() == {"a": 3, "b": 2}
+
+    project.promote("b")
+    assert project.build(as_of="2025-03-15").held == []
+    project.rollback("b")
+    assert project.deliver(payer("a", 3), payer("b", 4)).build(as_of="2025-04-14").held == []
+
+
+def test_a_retired_source_whose_files_remain_stays_out_without_an_alarm(new_project):
+    project = new_project(WITHOUT_TESTS)
+    project.deliver(payer("a", 1), payer("b", 2)).build()
+    project.retire("b")
+
+    result = project.deliver(payer("a", 2), payer("b", 3)).build(as_of="2025-02-14")
+    assert decisions(result) == {"a": "promoted"}
+    assert "b" not in result.alerted
+    assert ("b", "the source is retired", 300) in [
+        (entry.data_source, entry.reason, entry.paid_amount) for entry in result.reconciliation
+    ]
+    assert project.claims() == {"a": 2}
+
+    project.promote()
+    assert project.claims() == {"a": 2, "b": 3}
+
+
+@pytest.mark.only_on("duckdb")
+def test_fail_on_turns_a_monitor_or_an_unready_source_into_status_1(new_project, cli):
+    project = new_project(WITHOUT_TESTS)
+
+    def status(concern):
+        return cli("build", project.folder, "--target", project.target, "--fail-on", concern)
+
+    project.deliver(payer("a", 1) | {"pharmacy_claim": []})
+    assert status("monitor").returncode == 0
+    assert status("not-ready").returncode == 1
+    project.deliver(payer("a", 1) | {"pharmacy_claim": []}, payer("new", 2, paid=60))
+    done = status("monitor")
+    assert (done.returncode, "held" in done.stdout) == (1, False)

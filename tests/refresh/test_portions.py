@@ -46,16 +46,17 @@ def test_the_same_rows_in_another_file_are_traced_to_that_file(new_project):
 def test_after_any_deliveries_and_rollbacks_each_source_shows_its_own_rows(new_project, seed):
     draw, project = random.Random(seed), new_project(SETTINGS)
     delivered, promoted = {}, {source: [] for source in "abc"}
+    rolled_back = set()
     for amount in range(1, 8):
         able = [source for source, kept in promoted.items() if kept[1:]]
         if able and draw.random() < 0.35:
             project.rollback(source := draw.choice(able))
-            promoted[source].pop()
+            rolled_back.add((source, promoted[source].pop()))
         else:
             delivered = dict.fromkeys("abc", amount) | delivered | {draw.choice("abc"): amount}
             project.deliver(*(payer(source, 1, each) for source, each in delivered.items())).build()
             for source, each in delivered.items():
-                if promoted[source][-1:] != [each]:
+                if promoted[source][-1:] != [each] and (source, each) not in rolled_back:
                     promoted[source] = [*promoted[source], each][-2:]
 
         assert paid(project, "input_layer.medical_claim") == delivered

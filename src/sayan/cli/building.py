@@ -1,6 +1,7 @@
 """The commands that build."""
 
 import shlex
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,17 @@ import sayan
 from sayan.cli import options
 
 NOT_ALL_WELL = 1
+
+
+class Concern(StrEnum):
+    MONITOR = "monitor"
+    NOT_READY = "not-ready"
+
+
+_FailOn = Annotated[
+    list[Concern] | None,
+    Option("--fail-on", help="Also exit with 1 if a monitor fires, or a source is not ready."),
+]
 
 
 def build(
@@ -30,6 +42,7 @@ def build(
     label: options.Label = None,
     memory_limit: options.MemoryLimit = None,
     profile: Annotated[bool, Option("--profile", help="Show each step's time and rows.")] = False,
+    fail_on: _FailOn = None,
     json: options.Json = False,
 ) -> None:
     """Load and check the input, build Core from what passes the gate, and publish it."""
@@ -58,7 +71,9 @@ def build(
         summary.print_profile(result.profile)
         summary.print_build(result)
     summary.print_downstream_errors(result)
-    if result.held or result.downstream_errors:
+    is_unready = not all(verdict.ready for verdict in result.verdicts)
+    concerns = {Concern.MONITOR: bool(result.alerted), Concern.NOT_READY: is_unready}
+    if result.held or result.downstream_errors or any(map(concerns.get, fail_on or ())):
         raise Exit(NOT_ALL_WELL)
 
 
@@ -72,6 +87,7 @@ def check(
     fill_missing: options.FillMissing = False,
     label: options.Label = None,
     memory_limit: options.MemoryLimit = None,
+    fail_on: _FailOn = None,
     json: options.Json = False,
 ) -> None:
     """Load the input and say whether each source is ready. Core is not touched."""
@@ -95,7 +111,8 @@ def check(
     else:
         summary.print_check(result)
     summary.print_downstream_errors(result)
-    if not result.ready or result.downstream_errors:
+    is_alerted = Concern.MONITOR in (fail_on or ()) and result.quality.fired_monitors
+    if not result.ready or result.downstream_errors or is_alerted:
         raise Exit(NOT_ALL_WELL)
 
 

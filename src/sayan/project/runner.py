@@ -1,6 +1,6 @@
 """Runs users' models, reading each source only when a model needs it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import nullcontext
 from functools import cached_property
 from glob import glob
@@ -16,7 +16,7 @@ from sayan.project.graph import ModelGraph
 from sayan.project.project import Project
 from sayan.project.raw import RAW, SOURCE_FILE_COLUMN, raw_relation
 from sayan.project.raw_totals import count_files
-from sayan.project.sources import find_sources, read_source
+from sayan.project.sources import find_sources, read_source, write_empty_source
 from sayan.sql.model import Model, UserQuery
 from sayan.sql.quoting import identifier
 from sayan.steps import Steps
@@ -39,6 +39,11 @@ class ModelRunner:
             self.engine, ReferenceSets(terminology, project.terminology_folder)
         )
         self.graph = ModelGraph(models, project.source_names, self.references)
+        self._left_out: Collection[Path] = ()
+        self._stand_ins: dict[str, Path] = {}
+        self._forget()
+
+    def _forget(self) -> None:
         self.watch = Watch()
         """The files that models have read."""
         self._source_digests: dict[str, str | None] = {}
@@ -49,6 +54,25 @@ class ModelRunner:
     @cached_property
     def source_files(self) -> dict[str, list[Path]]:
         return find_sources(self.project)
+
+    def leave_out(self, files: Collection[Path], columns: Mapping[str, dict[str, str]]) -> None:
+        """Start again without these files. A source that has no others is empty.
+
+        `columns` has those of `raw.<source>` when it was last read, where they are known.
+        """
+        self._forget()
+        self._left_out = files
+        for source in self.source_files:
+            if not self._files_of(source) and (known := columns.get(f"{RAW}.{source}")):
+                self._stand_ins[source] = write_empty_source(source, known, self.engine.scratch)
+
+    def can_run(self, name: str) -> bool:
+        return all(map(self._files_of, self.graph.sources_behind(name)))
+
+    def _files_of(self, source: str) -> list[Path]:
+        if source in self._stand_ins:
+            return [self._stand_ins[source]]
+        return [file for file in self.source_files[source] if file not in self._left_out]
 
     def digest(self, name: str) -> str | None:
         """Of all that a model's rows depend on. None unless that is SQL, sources and code sets."""
@@ -72,7 +96,7 @@ class ModelRunner:
 
     def files_behind(self, name: str) -> list[Path]:
         sources = self.graph.sources_behind(name)
-        return list(dict.fromkeys(file for each in sources for file in self.source_files[each]))
+        return list(dict.fromkeys(file for each in sources for file in self._files_of(each)))
 
     def upstream_columns(self, name: str) -> dict[str, dict[str, str]]:
         """Of the sources and staging models behind a prepared model."""
@@ -117,7 +141,7 @@ class ModelRunner:
 
     def _digest_of_source(self, source: str) -> str | None:
         if source not in self._source_digests:
-            files = self.source_files[source]
+            files = self._files_of(source)
             self.watch.add(files)
             contents = digest_of_files(files)
             names = [self.project.relative(file) for file in files]
@@ -137,9 +161,9 @@ class ModelRunner:
 
     def _lend(self, source: str) -> None:
         self.steps.start(f"reading {RAW}.{source}", 0.02)
-        self.watch.add(self.source_files[source])
+        self.watch.add(self._files_of(source))
         relation = read_source(
-            self.project, source, self.source_files[source], self.engine.scratch, numbered=True
+            self.project, source, self._files_of(source), self.engine.scratch, numbered=True
         )
         readers = (m for m in self.graph.models.values() if source in self.graph.sources_of(m.name))
         for with_file in {model.wants_file for model in readers}:

@@ -8,12 +8,13 @@ from glob import glob
 from pathlib import Path
 
 from sayan.contract import Column, Table, Type
+from sayan.engines import local
 from sayan.errors import ConfigError, did_you_mean
 from sayan.inputs.files import FILE_COLUMN, FILE_NUMBER, FileRelation, read_files
 from sayan.inputs.files.find import files_under, is_ignored
 from sayan.inputs.files.names import contract_spelling
 from sayan.project.project import PROJECT_FILE, Project
-from sayan.sql.quoting import identifier
+from sayan.sql.quoting import identifier, literal
 
 _STORED_AS = {
     "date": "DATE|TIMESTAMP",
@@ -91,6 +92,15 @@ def read_source(
                 " of its own. Remove it from types, and cast it in the model."
             )
     return relation
+
+
+def write_empty_source(name: str, columns: Mapping[str, str], scratch: Path) -> Path:
+    """A file with a source's columns and no rows."""
+    file = scratch / f"{name} (unreadable).parquet"
+    nulls = ", ".join(f"cast(null as {kind}) as {identifier(n)}" for n, kind in columns.items())
+    with local.connect(None) as db:
+        db.execute(f"copy (select {nulls} where false) to {literal(file)}")
+    return file
 
 
 def is_stored_as(kind: str, type_name: str) -> bool:

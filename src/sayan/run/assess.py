@@ -7,6 +7,7 @@ from sayan.contract import INPUT_TABLES
 from sayan.project.acceptances import read_acceptances
 from sayan.run.accounts import Books
 from sayan.run.load import Loaded
+from sayan.run.objections import with_objections
 from sayan.run.session import Session
 from sayan.run.stage import Written
 from sayan.run.testing import Findings, run_tests
@@ -41,15 +42,19 @@ def assess(session: Session, loaded: Loaded, *, logical: bool) -> Assessed:
 
     session.steps.start("comparing with the last promoted input", 0.01)
     measured = replace(loaded.profile, months=findings.months)
-    evidence = list(_evidence(session, findings, measured, acceptances, loaded.books))
+    compared = list(_evidence(session, findings, measured, acceptances, loaded.books))
+    evidence = list(with_objections(compared, loaded, acceptances))
 
-    def judged(admission: Admission) -> dict[str | None, gate.Judgement]:
+    def judged(
+        admission: Admission, *, impersonal: bool = False
+    ) -> dict[str | None, gate.Judgement]:
         return {
             each.source: gate.judge(
                 replace(
                     each,
                     matrix=admission.matrix_of(each.source),
                     unbuildable=admission.unbuildable.get(each.source, []),
+                    objections=[o.impersonal() if impersonal else o for o in each.objections],
                 ),
                 project.gate,
                 project.thresholds["max_s2_rate"],
@@ -66,7 +71,7 @@ def assess(session: Session, loaded: Loaded, *, logical: bool) -> Assessed:
         acceptances=acceptances,
         evidence=evidence,
         judgements=judgements,
-        impersonal_judgements=judged(findings.impersonal_admission),
+        impersonal_judgements=judged(findings.impersonal_admission, impersonal=True),
         impacts=_impacts(session, loaded, findings, concerned),
     )
 

@@ -41,7 +41,7 @@ class Decided:
         store, source = self.store, decision.data_source
         last = store.snapshots.current.get(source)
         content = store.content(source, store.latest_load)
-        snapshots = store.snapshots.promoted(
+        snapshots = store.snapshots.forgiving(store.rejections_of(source)).promoted(
             source,
             store.latest_load,
             session.run_id,

@@ -17,6 +17,8 @@ from sayan.run.feeds import Supply, find_supply
 from sayan.run.feeds.connectors import load_side_tables
 from sayan.run.session import Session
 from sayan.run.stage import Written
+from sayan.run.unreadable import Unreadable, blame, diagnose
+from sayan.store.feed_sources import FEED_SOURCES
 from sayan.store.history import digest
 from sayan.store.ownership import Stage
 from sayan.store.portions import Batches, Portion, batch_name, versions_name
@@ -39,14 +41,30 @@ class Loaded(Written):
     profile: profile.Profile
     """Without its months, which `assess` adds."""
     books: Books
+    unreadable: Mapping[str | None, Sequence[Unreadable]]
+    """By source, the files that were left out."""
     notices: Sequence[str]
 
 
 def load(session: Session) -> Loaded:
+    """Each file that cannot be read is left out of another attempt."""
+    unreadable: list[Unreadable] = []
+    while True:
+        try:
+            return _load_without(session, unreadable)
+        except (InputError, ConfigError, ModelError, QueryError) as error:
+            fault = diagnose(session, error, unreadable) if isinstance(error, InputError) else None
+            if fault is None:
+                # Any later error may come only of leaving a file out.
+                raise (unreadable[0].error if unreadable else error) from None
+            unreadable.append(fault)
+
+
+def _load_without(session: Session, unreadable: Sequence[Unreadable]) -> Loaded:
     project, steps = session.project, session.steps
     basis = digest(code_digest(), project.fill_missing, project.variables.passthrough.prefix)
     before = Receipts() if project.options.full_refresh else read_receipts(session.engine, basis)
-    supply = find_supply(session, before)
+    supply = find_supply(session, before, {p for each in unreadable for p in each.paths})
     domains = _enabled_domains(session, supply)
     enabled = [name for name, table in INPUT_TABLES.items() if domains.intersection(table.domains)]
 
@@ -57,7 +75,8 @@ def load(session: Session) -> Loaded:
         connectors={run.key: run.receipt for run in supply.connectors},
         mappings=dict(trace_mappings(session, supply, readings, before)),
     )
-    _refuse_rules_for_nobody(session, receipts)
+    if not unreadable:
+        _refuse_rules_for_nobody(session, receipts)
     books = keep_books(session, receipts)
     portions = {name: _portions(session, name, reading) for name, reading in readings.items()}
     every_portion = (*session.before.portions, *(p for own in portions.values() for p in own))
@@ -73,6 +92,14 @@ def load(session: Session) -> Loaded:
 
     steps.start("measuring the input", 0.04)
     measured = _profile(session, batches, portions)
+    store = replace(
+        session.before,
+        latest_load=session.run_id,
+        load_dates={**session.before.load_dates, session.run_id: project.timestamp.date()},
+        portions=every_portion,
+        volumes=(*session.before.volumes, *measured.volumes),
+    )
+    blamed = blame(session, unreadable, receipts, store)
     turned_off = {name: feeds for name, feeds in supply.feeds.items() if name not in enabled}
     routes = list(
         columns.routes(
@@ -91,29 +118,32 @@ def load(session: Session) -> Loaded:
         FILE_ENTRIES.model(file_entries(receipts)),
         *books.models,
         receipts_table(receipts, basis),
+        FEED_SOURCES.model(blamed.feed_sources),
     ]
     return Loaded(
         relations=steps.build(models, 0.01) | side_tables,
-        store=replace(
-            session.before,
-            latest_load=session.run_id,
-            load_dates={**session.before.load_dates, session.run_id: project.timestamp.date()},
-            portions=every_portion,
-            volumes=(*session.before.volumes, *measured.volumes),
-        ),
+        store=store,
         batches=batches,
         domains=domains,
         tables=tables,
         profile=measured,
         books=books,
+        unreadable=blamed.held,
         notices=[
             *columns.stranded(routes),
             *supply.notices,
             *books.notices,
+            *_retired_with_input(store),
             *(notice for receipt in receipts.tables.values() for notice in receipt.notices),
             *(f"{name} was not used, because its domain is turned off." for name in turned_off),
         ],
     )
+
+
+def _retired_with_input(store: Store) -> Iterator[str]:
+    for source in sorted(store.kept_out, key=str):
+        if store.volumes_of(source, store.latest_load):
+            yield f"Source {source!r} is retired, and stays out. `sayan promote` brings it back."
 
 
 def _enabled_domains(session: Session, supply: Supply) -> frozenset[Domain]:

@@ -11,6 +11,7 @@ from sayan.run import finish
 from sayan.run.decide import Decided, Decision
 from sayan.run.session import Session, open_session
 from sayan.steps import Progress
+from sayan.store.feed_sources import FEED_SOURCES
 from sayan.store.history import Command, Ruling
 from sayan.store.state import latest_input
 from sayan.trust import counting
@@ -29,10 +30,15 @@ def run_promote(
         decided, store = _as_it_stands(session), session.before
         refuse_input_of_another_check(session.engine)
         loaded = {each.data_source for each in store.volumes if each.run_id == store.latest_load}
+        unread = {s.data_source for s in session.engine.read(FEED_SOURCES) if not s.is_readable}
         current = store.snapshots.current
-        waiting = [s for s in loaded if s is not None and current.get(s) != store.latest_load]
+        waiting = [
+            s for s in loaded | unread if s is not None and current.get(s) != store.latest_load
+        ]
+        if not sources:
+            waiting = [source for source in waiting if source not in store.kept_out] or waiting
         chosen = _chosen(sources, waiting, "has input waiting to be promoted")
-        _refuse_unbuildable(session, chosen)
+        _refuse_unbuildable(session, chosen, unread)
         for source in chosen:
             decided = decided.promoting(session, Decision(source, Ruling.OVERRIDDEN, [reason]))
         return finish(session, decided)
@@ -54,7 +60,9 @@ def run_rollback(
             )
         for source in _chosen(sources, able, "has an earlier input to go back to"):
             decision = Decision(source, Ruling.ROLLED_BACK, [reason] if reason else [])
-            decided = decided.then(decision, decided.store.snapshots.rolled_back(source))
+            decided = decided.then(
+                decision, decided.store.snapshots.rolled_back(source, session.run_id)
+            )
         return finish(session, decided)
 
 
@@ -77,12 +85,19 @@ def _as_it_stands(session: Session) -> Decided:
     return Decided(store=session.before, domains=domains, decisions=[])
 
 
-def _refuse_unbuildable(session: Session, sources: Sequence[str]) -> None:
+def _refuse_unbuildable(
+    session: Session, sources: Sequence[str], unread: Collection[str | None]
+) -> None:
     engine = session.engine
     tables = [t for name in INPUT_TABLES if (t := latest_input(engine, session.before, name))]
     counts = counting.read_counts(engine.rows(counting.counts_table(tables).query))
     unbuildable = counting.admit(tables, counts).unbuildable
     for source in sources:
+        if source in unread:
+            raise InputError(
+                f"A file of source {source!r} could not be read, so its input is not whole."
+                " Correct or remove the file that `sayan check` names, and build again."
+            )
         if reasons := unbuildable.get(source):
             raise InputError(f"Core cannot be built from source {source!r}: {reasons[0]}")
 

@@ -14,7 +14,7 @@ from sayan.store import history
 from sayan.store.format import FORMAT
 from sayan.store.ownership import Stage
 from sayan.store.portions import PORTIONS, free_unused_rows
-from sayan.store.snapshots import SNAPSHOTS
+from sayan.store.snapshots import REJECTIONS, SNAPSHOTS
 from sayan.trust import issues
 
 
@@ -49,7 +49,12 @@ def record(session: Session, decided: Decided, examined: Examined | None) -> Rec
 
     store = decided.store.trimmed()
     free_unused_rows(engine, decided.store.portions, store.portions)
-    state = (FORMAT, SNAPSHOTS.model(store.snapshots.records), PORTIONS.model(store.portions))
+    state = (
+        FORMAT,
+        SNAPSHOTS.model(store.snapshots.records),
+        REJECTIONS.model(store.snapshots.rejections),
+        PORTIONS.model(store.portions),
+    )
     for model in state:
         engine.create(model)
     return Recorded(

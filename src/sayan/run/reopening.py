@@ -36,8 +36,10 @@ def last_result(engine: Engine) -> results.BuildResult | results.CheckResult:
     }
     if run.command is Command.CHECK:
         return results.CheckResult(**about, quality=_quality(engine, store, run))
+    fired = engine.read(history.MONITORS, f"{_of(run)} and status = '{Result.FAIL}'")
     return results.BuildResult(
         **about,
+        alerted=list(dict.fromkeys(each.data_source for each in sorted(fired, key=_by_source))),
         quality=_quality(engine, store, run) if run.catalog_hash else None,
         decisions=[
             results.Decision(

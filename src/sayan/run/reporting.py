@@ -31,11 +31,12 @@ def build_result(
         notices.append(
             f"{host.name}'s downstream tables stay as they are until the next `sayan build`."
         )
-    was_tested = examined and examined.assessed.findings.flag_tables
+    quality = _quality(examined.assessed) if examined else None
     return results.BuildResult(
         **_about(session, examined),
         notices=notices,
-        quality=_quality(examined.assessed) if examined and was_tested else None,
+        quality=quality if quality and quality.logic_was_tested else None,
+        alerted=alerted(quality),
         decisions=[
             results.Decision(
                 data_source=each.data_source,
@@ -51,6 +52,10 @@ def build_result(
         reconciliation=list(reconciled.entries),
         taken_over=sorted(session.engine.taken_over),
     )
+
+
+def alerted(quality: results.Quality | None) -> list[str | None]:
+    return list(dict.fromkeys(r.data_source for r in quality.fired_monitors)) if quality else []
 
 
 def check_result(session: Session, examined: Examined) -> results.CheckResult:
@@ -81,6 +86,7 @@ def short_of_core(project: Project, checked: results.CheckResult | None) -> resu
         reconciliation=[],
         reused=[],
         reached_core=False,
+        alerted=alerted(checked.quality if checked else None),
     )
 
 

@@ -3,8 +3,8 @@
 A snapshot is one source's rows in one load, so promoting, holding and rolling back move no rows.
 """
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from sayan.sql.records import RecordTable
@@ -24,17 +24,29 @@ SNAPSHOTS = RecordTable("sayan_store.snapshot", "a promoted input of a source", 
 
 
 @dataclass(frozen=True)
+class Rejection:
+    data_source: str | None
+    run_id: int
+    """The run that loaded the input."""
+    rolled_back_by: int
+
+
+REJECTIONS = RecordTable("sayan_store.rejection", "an input that was rolled back", Rejection)
+
+
+@dataclass(frozen=True)
 class Snapshots:
     """A stack for each source, oldest first. Each change gives a new value."""
 
     stacks: Mapping[str | None, tuple[Snapshot, ...]] = field(default_factory=dict)
+    rejections: tuple[Rejection, ...] = ()
 
     @classmethod
-    def from_records(cls, records: Iterable[Snapshot]) -> Self:
+    def from_records(cls, records: Iterable[Snapshot], rejections: Iterable[Rejection]) -> Self:
         stacks: dict[str | None, tuple[Snapshot, ...]] = {}
         for each in sorted(records, key=lambda snapshot: snapshot.since):
             stacks[each.data_source] = (*stacks.get(each.data_source, ()), each)
-        return cls(stacks)
+        return cls(stacks, tuple(rejections))
 
     @property
     def records(self) -> list[Snapshot]:
@@ -66,8 +78,13 @@ class Snapshots:
         earlier = () if purge else self.stacks[source]
         return self._with(source, (*earlier, Snapshot(source, run_id, run_id, retired=True)))
 
-    def rolled_back(self, source: str | None) -> Self:
-        return self._with(source, self.stacks[source][:-1])
+    def rolled_back(self, source: str | None, run_id: int) -> Self:
+        *earlier, last = self.stacks[source]
+        rejected = () if last.retired else (Rejection(source, last.run_id, run_id),)
+        return replace(self._with(source, tuple(earlier)), rejections=self.rejections + rejected)
+
+    def forgiving(self, rejections: Collection[Rejection]) -> Self:
+        return replace(self, rejections=tuple(r for r in self.rejections if r not in rejections))
 
     def _with(self, source: str | None, stack: tuple[Snapshot, ...]) -> Self:
-        return type(self)({**self.stacks, source: stack})
+        return replace(self, stacks={**self.stacks, source: stack})

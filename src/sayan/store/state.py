@@ -1,6 +1,6 @@
 """All that a run needs to know of the runs before it, as one value."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Self
@@ -12,7 +12,7 @@ from sayan.store import history, version_1
 from sayan.store.format import stored_version
 from sayan.store.ownership import OWNERS, Stage
 from sayan.store.portions import PORTIONS, Batches, Portion
-from sayan.store.snapshots import SNAPSHOTS, Snapshots
+from sayan.store.snapshots import REJECTIONS, SNAPSHOTS, Rejection, Snapshots
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Store:
     load_dates: Mapping[int, date]
     portions: tuple[Portion, ...]
     volumes: tuple[history.Volume, ...]
-    """Of the loads that have portions."""
+    """Of the loads that have portions, or were rolled back."""
     snapshots: Snapshots
     owners: Mapping[str, Stage]
 
@@ -52,6 +52,21 @@ class Store:
         volumes = self.volumes_of(source, load)
         return sorted((v.input_table_name, v.schema_hash, v.exact_hash) for v in volumes)
 
+    @property
+    def kept_out(self) -> set[str | None]:
+        """The sources that a person has retired. One that a build retired returns with its rows."""
+        stacks = self.snapshots.stacks
+        return {s for s in self.snapshots.retired if stacks[s][-1].run_id not in self.load_dates}
+
+    def rejections_of(self, source: str | None) -> list[Rejection]:
+        """The rollbacks that undid the very input which the latest load has for a source."""
+        now = self.volumes_of(source, self.latest_load)
+        return [
+            each
+            for each in self.snapshots.rejections
+            if each.data_source == source and _is_same(now, self.volumes_of(source, each.run_id))
+        ]
+
     def trimmed(self) -> Self:
         """Without the portions that neither a snapshot nor the Input Layer shows."""
         kept = {(s.run_id, s.data_source) for s in self.snapshots.records if not s.retired}
@@ -65,14 +80,31 @@ class Store:
         return replace(self, portions=portions)
 
 
+def _is_same(one: Sequence[history.Volume], other: Sequence[history.Volume]) -> bool:
+    """A column that another source adds changes every hash, so then the totals decide."""
+    by_table = {volume.input_table_name: volume for volume in other}
+
+    def matches(volume: history.Volume) -> bool:
+        twin = by_table[volume.input_table_name]
+        if volume.schema_hash == twin.schema_hash:
+            return volume.content_hash == twin.content_hash
+        totals = ("row_count", "person_count", "paid_amount", "min_date", "max_date")
+        return all(getattr(volume, name) == getattr(twin, name) for name in totals)
+
+    return {volume.input_table_name for volume in one} == by_table.keys() and all(map(matches, one))
+
+
 def read_store(engine: Engine) -> Store:
     """An older format is read as it stands, and the next run that publishes stores it anew."""
     is_version_1 = stored_version(engine) == 1
     loads = history.loads(engine)
-    snapshots = Snapshots.from_records(engine.read(SNAPSHOTS))
+    rejections = version_1.rejections(engine, loads) if is_version_1 else engine.read(REJECTIONS)
+    snapshots = Snapshots.from_records(engine.read(SNAPSHOTS), rejections)
     portions = version_1.portions(engine, loads) if is_version_1 else engine.read(PORTIONS)
     owners = version_1.owners(engine) if is_version_1 else engine.read(OWNERS)
-    stored_loads = history.of_runs({each.run_id for each in portions})
+    stored_loads = history.of_runs(
+        {each.run_id for each in portions} | {each.run_id for each in rejections}
+    )
     return Store(
         latest_load=max((run.run_id for run in loads), default=0),
         load_dates={run.run_id: run.as_of_date for run in loads},

@@ -1,10 +1,10 @@
-"""The migration from format 1, which had neither `portion` nor `owner`.
+"""The migration from format 1, which had no `portion`, `rejection` or `owner`.
 
 Its batches, snapshots and history are those of today's format. A load's rows lay in the load's own
 batch, unless `sayan_store.loan` named another. Relations were told apart by their names.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from sayan.contract import INPUT_TABLES
@@ -12,8 +12,10 @@ from sayan.engines import Engine
 from sayan.sql.model import MARTS, PUBLISHED_SCHEMAS
 from sayan.sql.records import RecordTable
 from sayan.store import history
+from sayan.store.history import Ruling
 from sayan.store.ownership import Ownership, Stage
 from sayan.store.portions import Portion, batch_name
+from sayan.store.snapshots import Rejection
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,21 @@ def portions(engine: Engine, loads: Iterable[history.Run]) -> list[Portion]:
         for portion in of(run.run_id, table)
         if engine.find(batch_name(table, portion.stored_by))
     ]
+
+
+def rejections(engine: Engine, loads: Sequence[history.Run]) -> list[Rejection]:
+    """For each source whose last decision was to undo a promotion."""
+    by_source: dict[str | None, list[history.Promotion]] = {}
+    for each in sorted(engine.read(history.PROMOTIONS), key=lambda each: each.run_id):
+        if each.decision is not Ruling.HELD:
+            by_source.setdefault(each.data_source, []).append(each)
+    found = []
+    for source, (*earlier, last) in by_source.items():
+        was_promoted = earlier and earlier[-1].decision in (Ruling.PROMOTED, Ruling.OVERRIDDEN)
+        if was_promoted and last.decision is Ruling.ROLLED_BACK:
+            load = max(run.run_id for run in loads if run.run_id <= earlier[-1].run_id)
+            found.append(Rejection(source, load, last.run_id))
+    return found
 
 
 def owners(engine: Engine) -> list[Ownership]:

@@ -1,7 +1,7 @@
 """What a run found out about one source, for the verdict, the gate and impact to judge."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sayan.store.history import MonitorResult
 from sayan.transform.quality.outcomes import Outcome
@@ -9,6 +9,20 @@ from sayan.transform.quality.structural import Result, Structure
 from sayan.trust.comparison import TestChange
 from sayan.trust.issues import Acceptances
 from sayan.trust.shortfalls import Shortfall
+
+
+@dataclass(frozen=True)
+class Objection:
+    """Holds a source under any gate, and makes all other reasons beside the point."""
+
+    reason: str
+    impersonal_reason: str
+    """In words that the history may keep."""
+    is_fault: bool = False
+    """Whether it also keeps the source from being ready."""
+
+    def impersonal(self) -> "Objection":
+        return replace(self, reason=self.impersonal_reason)
 
 
 @dataclass(frozen=True)
@@ -23,6 +37,7 @@ class Evidence:
     shortfalls: Sequence[Shortfall] = ()
     supplied_before: Collection[str] = ()
     """The input tables in which any earlier load had rows of it."""
+    objections: Sequence[Objection] = ()
 
     @property
     def has_vanished(self) -> bool:

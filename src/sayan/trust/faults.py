@@ -14,6 +14,7 @@ from sayan.transform.quality.structural import Structure
 from sayan.trust.evidence import Evidence
 
 NO_RECORDS = "source_has_records"
+UNREADABLE = "files_are_readable"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +38,9 @@ class Fault:
 
 def faults_of(evidence: Evidence) -> Iterator[Fault]:
     """Structural failures, then shortfalls, then S1 failures."""
+    for objection in evidence.objections:
+        if objection.is_fault:
+            yield Fault(test_name=UNREADABLE, table=None, reason=objection.impersonal_reason)
     if not evidence.matrix:
         yield Fault(test_name=NO_RECORDS, table=None, reason="The source has no records.")
     for row in evidence.matrix:

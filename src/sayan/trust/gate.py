@@ -51,6 +51,8 @@ def not_ready_because(evidence: Evidence) -> list[str]:
 
 
 def held_because(evidence: Evidence, gate: Gate, max_s2_rate: Decimal) -> list[str]:
+    if evidence.objections:
+        return list(dict.fromkeys(each.reason for each in evidence.objections))
     reasons = list(evidence.unbuildable)
     if gate is Gate.OFF:
         return reasons

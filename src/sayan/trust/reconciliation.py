@@ -111,7 +111,9 @@ def arrivals(from_files: Iterable[Entry], store: Store, tables: Collection[str])
         if volume.run_id == store.latest_load:
             entries.append(_entry_for(volume, "input_layer"))
             if not is_promoted:
-                entries.append(_entry_for(volume, "promoted", "the new input is not promoted"))
+                is_retired = volume.data_source in store.kept_out
+                reason = "the source is retired" if is_retired else "the new input is not promoted"
+                entries.append(_entry_for(volume, "promoted", reason))
         elif is_promoted:
             reason = f"the input of run {volume.run_id} stays in its place"
             entries.append(_entry_for(volume, "promoted", reason, sign=-1))

@@ -1,6 +1,6 @@
 """Finds what supplies each input table of a project."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,7 +27,8 @@ class Supply:
     notices: Sequence[str]
 
 
-def find_supply(session: Session, before: Receipts) -> Supply:
+def find_supply(session: Session, before: Receipts, left_out: Collection[Path]) -> Supply:
+    """`left_out` has the files, and the connectors' paths, that could not be read."""
     project, graph = session.project, session.models.graph
     found = find_table_files(project.folder, () if project.host else INPUT_TABLES)
     sourced = {file.resolve() for files in session.models.source_files.values() for file in files}
@@ -38,13 +39,18 @@ def find_supply(session: Session, before: Receipts) -> Supply:
                 f"Both {others[0]} and {graph.models[name].file} supply {name}. Remove one, or"
                 f" list the file under sources in {PROJECT_FILE} and read it in the model."
             )
+    files = {name: tuple(f for f in own if f not in left_out) for name, own in files.items()}
+    if left_out:
+        upstream = (table.upstream_columns for table in before.tables.values())
+        session.models.leave_out(left_out, {raw: c for own in upstream for raw, c in own.items()})
     watch = Watch(file for own in files.values() for file in own)
-    connectors = configured_connectors(session, before)
+    configured = configured_connectors(session, before)
+    connectors = [run for run in configured if run.named_paths.isdisjoint(left_out)]
 
     feeds = {}
     for name in INPUT_TABLES:
         connected = [ConnectorFeed(run, name) for run in connectors if name in run.receipt.tables]
-        if own := [*_own_feeds(session, name, files.get(name, ())), *connected]:
+        if own := [*_own_feeds(session, name, files.get(name)), *connected]:
             feeds[name] = own
     if not feeds:
         near = (did_you_mean(file.name.split(".")[0], INPUT_TABLES) for file in found.unused)
@@ -53,7 +59,7 @@ def find_supply(session: Session, before: Receipts) -> Supply:
             f" such as medical_claim.csv.{next(filter(None, near), '')}"
         )
 
-    read = sourced.union(*(run.named_paths for run in connectors))
+    read = sourced.union(*(run.named_paths for run in configured))
     if totals := control_totals_file(project):
         read.add(totals.resolve())
     unused = () if project.host else (file for file in found.unused if file.resolve() not in read)
@@ -66,14 +72,14 @@ def find_supply(session: Session, before: Receipts) -> Supply:
     return Supply(feeds, connectors, watch, notices)
 
 
-def _own_feeds(session: Session, table: str, files: Sequence[Path]) -> Sequence[Feed]:
+def _own_feeds(session: Session, table: str, files: Sequence[Path] | None) -> Sequence[Feed]:
     """The first of these kinds that the table has. Connectors add their rows to any of them."""
     project = session.project
     if project.host:
         return project.host.feeds(session.engine, table)
     if table in session.models.graph.inputs:
-        return [ModelFeed(session.models, table)]
-    if files:
+        return [ModelFeed(session.models, table)] if session.models.can_run(table) else []
+    if files is not None:
         return [FileFeed(file, project.folder) for file in files]
     return [TableFeed(session.engine, table)] if _is_in_target(session, table) else []
 
@@ -90,5 +96,5 @@ def _was_not_used(file: Path) -> str:
 def _passed_over_tables(session: Session, files: Mapping[str, Sequence[Path]]) -> Iterator[str]:
     schema = session.engine.schema("input_layer")
     for name, own in files.items():
-        if _is_in_target(session, name):
+        if own and _is_in_target(session, name):
             yield f"The target's own {schema}.{name} was not used: {own[0]} supplies {name}."

@@ -47,6 +47,11 @@ class ConnectorRun:
         texts = (value for value in dict(self._connector).values() if isinstance(value, str))
         return {self._session.project.path(text).resolve() for text in texts}
 
+    @property
+    def named_sources(self) -> list[str]:
+        source = dict(self._connector).get("data_source")
+        return [source] if isinstance(source, str) else []
+
     @cached_property
     def digest(self) -> str | None:
         project, connector = self._session.project, self._connector
