@@ -62,7 +62,7 @@ def test_the_code_sets_in_force_are_listed(cli, tmp_path):
 
 
 def test_a_profile_gives_each_steps_time_and_rows(cli, project):
-    shown = cli("build", "--profile").stdout
+    shown = cli("build", "--profile", "--full-refresh").stdout
     assert re.search(r"reading medical_claim +\d+\.\d{3} +2\n", shown)
     assert re.search(r"core\.pharmacy_claim +\d+\.\d{3} +0\n", shown)
     assert re.search(r"publishing +\d+\.\d{3}\n", shown)
