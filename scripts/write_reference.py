@@ -128,7 +128,8 @@ def settings() -> str:
             ),
         ),
         "## Monitors",
-        "They compare a source's new input with the input that was last promoted.",
+        "They compare a source's new input with the input that was last promoted. The limits"
+        " leave [room for chance](../gate.md#small-plans).",
         markdown_table(
             ("Name", "Fires when", "Holds the source"),
             (

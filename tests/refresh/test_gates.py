@@ -10,10 +10,12 @@ import pytest
 from sayan.errors import ConfigError
 from sayan.project.acceptances import add_acceptance, read_acceptances
 from sayan.transform.quality.outcomes import Outcome
+from sayan.transform.quality.thresholds import DEFAULT_THRESHOLDS
 from sayan.trust.comparison import compare_tests
 from sayan.trust.evidence import Evidence
 from sayan.trust.gate import Gate, held_because
 from sayan.trust.issues import Acceptance, Acceptances, Occasion, new_events
+from sayan.trust.relapses import Standing, relapses
 from tests.refresh.deliveries import NO_TESTS, payer, with_claim
 
 TODAY = date(2025, 1, 15)
@@ -51,7 +53,11 @@ def test_the_three_gates_on_a_first_load(new_project):
 @pytest.mark.parametrize(
     ("before", "now", "accepted", "holding"),
     [
-        (0, outcome(1), [], {"default", "strict"}),
+        (0, outcome(5), [], {"strict"}),
+        (0, outcome(10), [], {"default", "strict"}),
+        (0, outcome(1, tested=12), [], {"default", "strict"}),
+        (0, replace(outcome(1), paid_amount_affected=Decimal(50)), [], {"strict"}),
+        (0, replace(outcome(1), paid_amount_affected=Decimal(51)), [], {"default", "strict"}),
         (50, outcome(59), [], {"strict"}),
         (50, outcome(60), [], {"default", "strict"}),
         (50, outcome(0), [], set()),
@@ -59,18 +65,19 @@ def test_the_three_gates_on_a_first_load(new_project):
         (0, outcome(101), [TEN_PERCENT], {"default", "strict"}),
         (
             0,
-            outcome(1),
+            outcome(100),
             [replace(TEN_PERCENT, expires_on=date(2025, 1, 14))],
             {"default", "strict"},
         ),
-        (0, outcome(1), [replace(TEN_PERCENT, data_source="b")], {"default", "strict"}),
+        (0, outcome(100), [replace(TEN_PERCENT, data_source="b")], {"default", "strict"}),
         (0, outcome(500, severity=2), [], set()),
         (0, outcome(501, severity=2), [], {"strict"}),
     ],
 )
 def test_which_gates_hold_a_failure(before, now, accepted, holding):
     populated = SimpleNamespace(table="medical_claim", problems={})
-    changes = list(compare_tests([outcome(before)], [now]))
+    standings, paid = {"t": [Standing(before, 1000)]}, {"medical_claim": Decimal(1000)}
+    changes = list(relapses([now], standings, paid, DEFAULT_THRESHOLDS))
     evidence = Evidence("a", [populated], [now], changes, [], [], Acceptances(accepted, TODAY))
     assert {gate for gate in Gate if held_because(evidence, gate, Decimal("0.5"))} == holding
 

@@ -27,6 +27,8 @@ class Query:
     """The columns of what it reads, for `sayan explain column`."""
     reads_date: bool = False
     """Whether another run date could give other rows."""
+    line_ends: tuple[tuple[str, bool], ...] = ()
+    """Of the text files behind it, as in `FileShape`."""
 
 
 class Feed(ABC):

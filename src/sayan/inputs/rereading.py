@@ -25,6 +25,8 @@ class FeedReceipt:
     """The run date, if another could give other rows."""
     is_file: bool
     arrivals: list[Arrival]
+    line_ends: tuple[tuple[str, bool], ...] = ()
+    """As in `FileShape`."""
 
     @property
     def sources(self) -> set[str | None]:
@@ -105,6 +107,7 @@ def _read_all(into: Destination, feeds: Sequence[Feed]) -> TableReceipt:
         if isinstance(query := feed.rows, Query):
             filled = into.store_query(feed, query, relation)
             arrivals = into.arrivals()
+            shapes = relation.shapes if relation else ()
             receipts = {
                 each.key: FeedReceipt(
                     digest=each.digest,
@@ -112,6 +115,7 @@ def _read_all(into: Destination, feeds: Sequence[Feed]) -> TableReceipt:
                     only_on=into.run_date if query.reads_date else None,
                     is_file=each is not feed,
                     arrivals=arrivals.get(number, []),
+                    line_ends=(query if number is None else shapes[number]).line_ends,
                 )
                 for number, each in [*enumerate(files), (None, feed)]
             }
@@ -151,6 +155,7 @@ def _with_files(
             shape=place,
             only_on=into.run_date if shape.reads_date else None,
             is_file=True,
+            line_ends=shape.line_ends,
             arrivals=arrivals.get(number, []),
         )
     return replace(receipt, feeds=receipts, shapes=shapes)

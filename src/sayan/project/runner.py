@@ -120,6 +120,12 @@ class ModelRunner:
             self._totals[source] = count_files(self.project, source, self._sources[source])
         return self._totals[source]
 
+    def line_ends(self, name: str) -> tuple[tuple[str, bool], ...]:
+        """Of the text files behind a prepared model, as in `FileShape`."""
+        relations = (self._sources[each] for each in self.graph.sources_behind(name))
+        shapes = (shape for relation in relations for shape in relation.shapes)
+        return tuple(line_end for shape in shapes for line_end in shape.line_ends)
+
     def build_downstream(self, built: Collection[str]) -> frozenset[str]:
         """Build the models on top of the relations that Sayan has `built`, and give theirs."""
         graph = self.graph

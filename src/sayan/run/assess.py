@@ -1,11 +1,10 @@
 """The second stage: test the new input, and compare each source's with what was last promoted."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sayan.contract import INPUT_TABLES
 from sayan.project.acceptances import read_acceptances
-from sayan.run.accounts import Books
 from sayan.run.load import Loaded
 from sayan.run.objections import with_objections
 from sayan.run.session import Session
@@ -14,12 +13,16 @@ from sayan.run.testing import Findings, run_tests
 from sayan.sql.model import MARTS
 from sayan.store import history
 from sayan.store.ownership import Stage
+from sayan.store.state import Store
 from sayan.transform.claims import attribution
-from sayan.trust import gate, impact, monitors, outputs, profile
+from sayan.trust import gate, impact, monitors, outputs, profile, relapses
 from sayan.trust.comparison import compare_tests
 from sayan.trust.counting import Admission
 from sayan.trust.evidence import Evidence
 from sayan.trust.issues import Acceptances
+from sayan.trust.monitors.declare import domain_of
+from sayan.trust.turnover import measuring, overlap
+from sayan.trust.turnover.cohorts import Turnover
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +45,7 @@ def assess(session: Session, loaded: Loaded, *, logical: bool) -> Assessed:
 
     session.steps.start("comparing with the last promoted input", 0.01)
     measured = replace(loaded.profile, months=findings.months)
-    compared = list(_evidence(session, findings, measured, acceptances, loaded.books))
+    compared = list(_evidence(session, loaded, findings, measured, acceptances))
     evidence = list(with_objections(compared, loaded, acceptances))
 
     def judged(
@@ -78,10 +81,10 @@ def assess(session: Session, loaded: Loaded, *, logical: bool) -> Assessed:
 
 def _evidence(
     session: Session,
+    loaded: Loaded,
     findings: Findings,
     measured: profile.Profile,
     acceptances: Acceptances,
-    books: Books,
 ) -> Iterator[Evidence]:
     project, engine, snapshots = session.project, session.engine, session.before.snapshots
     baselines = snapshots.current
@@ -90,9 +93,16 @@ def _evidence(
     expected = set(project.settings.expected_sources) - snapshots.retired
     turned_off = [n for n, table in INPUT_TABLES.items() if project.is_turned_off(table.domains[0])]
     sources = {*(row.data_source for row in findings.admission.matrix), *baselines, *expected}
+    books = loaded.books
     supplied = history.tables_supplied(engine)
     sources |= books.sources_with_failing_totals - snapshots.retired
     mapped = engine.read(history.MAPPINGS, history.of_runs(baselines.values()))
+    store, batches, thresholds = loaded.store, loaded.batches, project.thresholds
+    turnovers = measuring.measure(session.steps, store, batches, thresholds["restatement"])
+    overlaps = overlap.measure(session.steps, store, batches)
+    standings = relapses.read_standings(engine, session.before, findings.outcomes)
+    first_seen = profile.first_seen(engine, measured.volumes)
+    vacated = _vacated(store, turned_off)
     for source in sorted(sources, key=lambda name: (name is None, name or "")):
         baseline = baselines.get(source)
         outcomes = [outcome for outcome in findings.outcomes if outcome.data_source == source]
@@ -100,29 +110,55 @@ def _evidence(
         if findings.flag_tables and baseline in earlier:
             before = [outcome for outcome in earlier[baseline] if outcome.data_source == source]
             changes = list(compare_tests(before, outcomes))
+        now = measured.of(session.run_id, source)
+        paid = {table: total for (s, table), total in findings.absolute_paid.items() if s == source}
         succession = monitors.Succession(
             source=source,
-            now=measured.of(session.run_id, source),
+            now=now,
             before=profiles.of(baseline, source) if baseline else None,
             changes=changes,
             is_expected=source in expected,
             is_first_run=not baselines,
             run_date=project.timestamp.date(),
-            thresholds=project.thresholds,
+            thresholds=thresholds,
             turned_off=turned_off,
             books=books.of(source, baseline, mapped),
+            is_check=session.command is history.Command.CHECK,
+            promoted_on=store.load_dates.get(baseline or 0),
+            first_seen={
+                volume.input_table_name: store.load_dates[first_seen[volume]]
+                for volume in now.volumes
+                if volume in first_seen
+            },
+            turnover=turnovers.get(source, Turnover()),
+            overlaps=overlaps.get(source, ()),
+            others=[other for other in sources if other is not None and other != source],
+            vacated=vacated,
         )
         yield Evidence(
             source=source,
             matrix=findings.admission.matrix_of(source),
             outcomes=outcomes,
-            changes=changes or [],
+            changes=list(relapses.relapses(outcomes, standings.get(source, {}), paid, thresholds)),
             monitors=list(monitors.watch(session.run_id, succession)),
             unbuildable=findings.admission.unbuildable.get(source, []),
             acceptances=acceptances,
             shortfalls=[each for each in findings.shortfalls if each.data_source == source],
             supplied_before=[table for name, table in supplied if name == source],
         )
+
+
+def _vacated(store: Store, turned_off: Collection[str]) -> set[str]:
+    """The domains from which a promoted source has vanished."""
+
+    def domains(source: str | None, load: int) -> set[str]:
+        return {domain_of(name) for name in store.content(source, load) if name not in turned_off}
+
+    return {
+        domain
+        for source, load in store.snapshots.current.items()
+        for domain in domains(source, load) - domains(source, store.latest_load)
+    }
 
 
 def _impacts(

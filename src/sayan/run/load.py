@@ -25,6 +25,7 @@ from sayan.store.portions import Batches, Portion, batch_name, versions_name
 from sayan.store.receipts import Receipts, read_receipts, receipts_table
 from sayan.store.state import Store
 from sayan.trust import profile
+from sayan.trust.line_ends import count_line_ends
 from sayan.trust.reconciliation import FILE_ENTRIES, file_entries
 from sayan.version import code_digest
 
@@ -92,6 +93,9 @@ def _load_without(session: Session, unreadable: Sequence[Unreadable]) -> Loaded:
 
     steps.start("measuring the input", 0.04)
     measured = _profile(session, batches, portions)
+    for table in tables:
+        ends = count_line_ends(session.engine, session.run_id, table, receipts.tables[table.name])
+        measured += profile.Profile(line_ends=list(ends))
     store = replace(
         session.before,
         latest_load=session.run_id,

@@ -73,6 +73,7 @@ def _assessment(session: Session, assessed: Assessed) -> Iterator[Model]:
     run_id = session.run_id
     yield history.VOLUMES.model(assessed.profile.volumes)
     yield history.NULLS.model(assessed.profile.nulls)
+    yield history.LINE_ENDS.model(assessed.profile.line_ends)
     yield history.MONTHS.model(assessed.profile.months)
     yield history.BASELINES.model(
         history.Baseline(run_id, source, load)

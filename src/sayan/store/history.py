@@ -123,6 +123,17 @@ class NullCounts:
 
 
 @dataclass(frozen=True)
+class LineEnds:
+    """Counts of text files, by whether their last line has its end."""
+
+    run_id: int
+    data_source: str | None
+    input_table_name: str
+    complete: int
+    lacking: int
+
+
+@dataclass(frozen=True)
 class MonitorResult:
     run_id: int
     data_source: str | None
@@ -224,6 +235,9 @@ VOLUMES = RecordTable("data_quality.run_input", "a run, a source and an input ta
 MONTHS = RecordTable("data_quality.run_month", "a run, a source, a table and a month", MonthTotal)
 MAPPINGS = RecordTable("data_quality.run_mapping", "a run, a source and raw files", MappingTotal)
 NULLS = RecordTable("data_quality.run_nulls", "a run, a source and an input table", NullCounts)
+LINE_ENDS = RecordTable(
+    "data_quality.run_line_end", "a run, a source and an input table from text files", LineEnds
+)
 MONITORS = RecordTable("data_quality.monitor_result", "a run and a comparison", MonitorResult)
 PROMOTIONS = RecordTable("data_quality.promotion", "a decision about a source", Promotion)
 ISSUE_EVENTS = RecordTable("data_quality.issue_event", "a change in a test's standing", IssueEvent)
@@ -248,6 +262,7 @@ _RECORDS = (
     MONTHS,
     MAPPINGS,
     NULLS,
+    LINE_ENDS,
     MONITORS,
     PROMOTIONS,
     ISSUE_EVENTS,

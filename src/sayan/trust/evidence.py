@@ -31,6 +31,7 @@ class Evidence:
     matrix: Sequence[Structure]
     outcomes: Sequence[Outcome]
     changes: Sequence[TestChange]
+    """The S1 tests that have relapsed."""
     monitors: Sequence[MonitorResult]
     unbuildable: Sequence[str]
     acceptances: Acceptances

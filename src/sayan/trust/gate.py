@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
 
+from sayan.transform.quality.outcomes import Outcome
 from sayan.transform.quality.structural import Result
 from sayan.trust import monitors
+from sayan.trust.comparison import TestChange
 from sayan.trust.evidence import Evidence
 from sayan.trust.faults import Fault, failing, faults_of
 
@@ -35,6 +37,16 @@ def judge(evidence: Evidence, gate: Gate, max_s2_rate: Decimal) -> Judgement:
         faults=list(faults_of(evidence)),
         held_because=held,
         concerns_anyone=bool(evidence.matrix or evidence.has_vanished or held),
+    )
+
+
+def _relapsed(outcome: Outcome, change: TestChange) -> str:
+    paid = outcome.paid_amount_affected
+    return (
+        f"{failing(outcome)} That is {change.change} since its promotion, up from"
+        f" {change.failed_before:,} of {change.tested_before:,}"
+        f"{f', and touches ${paid:,.0f}' if paid else ''}. Correct the records, or see"
+        " `sayan accept`."
     )
 
 
@@ -67,9 +79,9 @@ def held_because(evidence: Evidence, gate: Gate, max_s2_rate: Decimal) -> list[s
         reasons += (failing(o) for o in rated if o.failed_count > max_s2_rate * o.tested_count)
     else:
         reasons += _problems(evidence, *_FORM)
-        regressed = {c.test_name: c.change for c in evidence.changes if c.is_regression}
+        regressed = {c.test_name: c for c in evidence.changes if c.is_regression}
         reasons += [
-            f"{failing(outcome)} That is {regressed[outcome.test_name]} since its promotion."
+            _relapsed(outcome, regressed[outcome.test_name])
             for outcome in evidence.unaccepted(1)
             if outcome.test_name in regressed
         ]

@@ -13,11 +13,13 @@ from sayan.engines import Engine
 from sayan.inputs.table import InputTable
 from sayan.sql.expressions import fingerprint, listed, month_of, union_all, year_month
 from sayan.sql.model import Model
-from sayan.sql.quoting import identifier, literal, typed_table
+from sayan.sql.quoting import identifier, literal, literals, typed_table
 from sayan.store.history import (
+    LINE_ENDS,
     MONTHS,
     NULLS,
     VOLUMES,
+    LineEnds,
     MonthTotal,
     NullCounts,
     Volume,
@@ -52,10 +54,14 @@ class Profile:
     volumes: list[Volume] = field(default_factory=list)
     nulls: list[NullCounts] = field(default_factory=list)
     months: list[MonthTotal] = field(default_factory=list)
+    line_ends: list[LineEnds] = field(default_factory=list)
 
     def __add__(self, other: "Profile") -> "Profile":
         return Profile(
-            self.volumes + other.volumes, self.nulls + other.nulls, self.months + other.months
+            self.volumes + other.volumes,
+            self.nulls + other.nulls,
+            self.months + other.months,
+            self.line_ends + other.line_ends,
         )
 
     def of(self, run_id: int, source: str | None) -> "Profile":
@@ -64,7 +70,16 @@ class Profile:
             [row for row in self.volumes if (row.run_id, row.data_source) == wanted],
             [row for row in self.nulls if (row.run_id, row.data_source) == wanted],
             [row for row in self.months if (row.run_id, row.data_source) == wanted],
+            [row for row in self.line_ends if (row.run_id, row.data_source) == wanted],
         )
+
+    def nulls_of(self, table: str) -> dict[str, int]:
+        """By column, in one source's profile."""
+        found = (json.loads(row.null_counts) for row in self.nulls if row.input_table_name == table)
+        return next(found, {})
+
+    def line_ends_of(self, table: str) -> LineEnds | None:
+        return next((row for row in self.line_ends if row.input_table_name == table), None)
 
     def carried_over(self, run_id: int, table: str, sources: Collection[str | None]) -> "Profile":
         """What `measure` would find again in a later run, for rows that have not changed."""
@@ -81,8 +96,27 @@ class Profile:
 def recorded(engine: Engine, run_ids: Iterable[int]) -> Profile:
     where = of_runs(run_ids)
     return Profile(
-        engine.read(VOLUMES, where), engine.read(NULLS, where), engine.read(MONTHS, where)
+        engine.read(VOLUMES, where),
+        engine.read(NULLS, where),
+        engine.read(MONTHS, where),
+        engine.read(LINE_ENDS, where),
     )
+
+
+def first_seen(engine: Engine, volumes: Collection[Volume]) -> dict[Volume, int]:
+    """The first run that loaded each of these contents, if an earlier one did."""
+    if not volumes or not engine.find(VOLUMES.name):
+        return {}
+    rows = engine.rows(f"""
+        select data_source, input_table_name, content_hash, min(run_id) from {VOLUMES.name}
+        where content_hash in {literals(sorted({each.content_hash for each in volumes}))}
+        group by data_source, input_table_name, content_hash""")
+    runs = {(source, table, content): run_id for source, table, content, run_id in rows}
+    return {
+        each: run_id
+        for each in volumes
+        if (run_id := runs.get((each.data_source, each.input_table_name, each.content_hash)))
+    }
 
 
 def measure(engine: Engine, run_id: int, table: InputTable, extension_prefix: str) -> Profile:

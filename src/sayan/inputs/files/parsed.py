@@ -61,6 +61,8 @@ class ParsedFile:
     where: str = "true"
     reads_date: bool = field(default=False, kw_only=True)
     """Whether the run date settled a century, so that another date could give other values."""
+    has_last_line_end: bool | None = field(default=None, kw_only=True)
+    """None unless it is delimited text. A file that was only half copied rarely has one."""
     member: str | None = field(default=None, kw_only=True)
 
     @property

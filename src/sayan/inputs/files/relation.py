@@ -26,6 +26,8 @@ class FileShape:
     columns: dict[str, str] | None
     """Names and types. None for an archive whose files differ in them."""
     reads_date: bool
+    line_ends: tuple[tuple[str, bool], ...] = ()
+    """The name of each text file in it, and whether its last line has its end."""
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,11 @@ def _shape(parsed_files: Sequence[ParsedFile]) -> FileShape:
     return FileShape(
         columns=dict(first) if all(other == first for other in others) else None,
         reads_date=any(parsed.reads_date for parsed in parsed_files),
+        line_ends=tuple(
+            (parsed.path.name, parsed.has_last_line_end)
+            for parsed in parsed_files
+            if parsed.has_last_line_end is not None
+        ),
     )
 
 

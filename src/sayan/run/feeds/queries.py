@@ -37,6 +37,7 @@ class ModelFeed(Feed):
             sql,
             upstream_columns=self._models.upstream_columns(self._table),
             reads_date=self._models.reads_date(self._table),
+            line_ends=self._models.line_ends(self._table),
         )
 
     def columns(self, engine: Engine) -> dict[str, str]:

@@ -29,7 +29,15 @@ def read_text(file: Path, reading: Reading) -> ParsedFile:
     data = as_utf8(file, reading.scratch, reading.encoding)
     layout = find_layout(file, data, reading.contract)
     refuse_long_line(file, data)
-    return read_cells(file, data, replace(layout, may_have_stray_quotes=True), reading)
+    has_end = _has_last_line_end(data)
+    parsed = read_cells(file, data, replace(layout, may_have_stray_quotes=True), reading)
+    return replace(parsed, has_last_line_end=has_end)
+
+
+def _has_last_line_end(data: Path) -> bool:
+    with data.open("rb") as stream:
+        stream.seek(max(data.stat().st_size - 1, 0))
+        return stream.read() in (b"\n", b"\r")
 
 
 def read_cells(file: Path, data: Path, layout: Layout, reading: Reading) -> ParsedFile:
