@@ -180,8 +180,16 @@ def generated(members: int, scratch: Path) -> tuple[Path, Path]:
     demo, claims = scratch / "demo", scratch / "claims"
     measure("-c", GENERATE, demo, members)
     claims.mkdir()
-    for table in TABLES:
-        (demo / f"{table}.parquet").rename(claims / f"{table}.parquet")
+    (demo / "eligibility.parquet").rename(claims / "eligibility.parquet")
+    # One file a table, of the claims that stand, so that the floor loads what a build does.
+    for table in ("medical_claim", "pharmacy_claim"):
+        run_sql(f"""
+            copy (
+                with sent as not materialized (from {literal(demo / table / "*.parquet")})
+                select * exclude (x_replaces_claim_id, x_claim_status) from sent
+                anti join sent as later on later.x_replaces_claim_id = sent.claim_id
+                where x_claim_status <> 'VOID' order by claim_id, claim_line_number
+            ) to {literal(claims / f"{table}.parquet")}""")
     return claims, demo / "terminology"
 
 

@@ -1,3 +1,5 @@
+from collections import defaultdict
+from datetime import date
 from functools import partial
 
 import duckdb
@@ -11,21 +13,27 @@ from sayan.tools.demo import write_demo
 from tests.support.builds import Built
 from tests.test_docs import BLOCK, ROOT
 
-INPUTS = ("eligibility", "medical_claim", "pharmacy_claim")
+CLAIMS = ("medical_claim", "pharmacy_claim")
+INPUTS = ("eligibility", *CLAIMS)
+VERSION_COLUMNS = ["x_replaces_claim_id", "x_claim_status"]
 FILES = (*INPUTS, "terminology/provider")
 CLINICAL = [name for name, table in INPUT_TABLES.items() if Domain.CLINICAL in table.domains]
 
 
+def files_of(folder, name):
+    return str(folder / name / "*.parquet" if name in CLAIMS else folder / f"{name}.parquet")
+
+
 def read(folder, name):
-    return duckdb.read_parquet(str(folder / f"{name}.parquet"))
+    return duckdb.read_parquet(files_of(folder, name))
 
 
 def contents(folder):
-    files = [*folder.rglob("*.parquet"), *folder.rglob("*.csv")]
-    return {
-        file.stem: duckdb.sql("from query_table(?)", params=[str(file)]).fetchall()
-        for file in files
-    }
+    rows = defaultdict(list)
+    for file in sorted([*folder.rglob("*.parquet"), *folder.rglob("*.csv")]):
+        table = file.parent.name if file.parent.name in CLAIMS else file.stem
+        rows[table] += duckdb.sql("from query_table(?)", params=[str(file)]).fetchall()
+    return dict(rows)
 
 
 @pytest.fixture(scope="module")
@@ -55,8 +63,7 @@ def fixed_demo(tmp_path_factory, engine):
 def demo(folder):
     with duckdb.connect() as connection:
         for name in FILES:
-            path = folder / f"{name}.parquet"
-            connection.read_parquet(str(path)).create(path.stem)
+            connection.read_parquet(files_of(folder, name)).create(name.split("/")[-1])
         yield connection
 
 
@@ -86,8 +93,8 @@ def test_keys_are_unique_and_complete(demo, name):
     ("name", "extensions"),
     [
         ("eligibility", ["x_care_program"]),
-        ("medical_claim", ["x_authorization_number"]),
-        ("pharmacy_claim", []),
+        ("medical_claim", ["x_authorization_number", *VERSION_COLUMNS]),
+        ("pharmacy_claim", VERSION_COLUMNS),
     ],
 )
 def test_columns_match_the_contract(demo, name, extensions):
@@ -104,6 +111,48 @@ def test_amounts_add_up(demo, name):
     parts = ["paid_amount", "deductible_amount", "coinsurance_amount", "copayment_amount"]
     sound = f"{' + '.join(parts)} = allowed_amount and least({', '.join(parts)}) >= 0"
     assert demo.execute(f"select distinct {sound} from {name}").fetchall() == [(True,)]
+
+
+@pytest.mark.parametrize("name", CLAIMS)
+def test_a_months_file_holds_what_one_plan_paid_in_that_month(folder, name):
+    history, *months = duckdb.sql(
+        """
+        select parse_filename(filename), min(paid_date), max(paid_date), list(distinct data_source)
+        from read_parquet(?, filename = true)
+        where filename like '%/demo_commercial_2%.parquet' group by 1 order by 1
+    """,
+        params=[files_of(folder, name)],
+    ).fetchall()
+    assert history[0] == "demo_commercial_202301_202510.parquet"
+    assert history[2] == date(2025, 10, 31)
+    assert len(months) >= 3
+    for file, first, last, sources in months:
+        assert sources == ["demo_commercial"]
+        assert {f"demo_commercial_{day:%Y%m}.parquet" for day in (first, last)} == {file}
+
+
+@pytest.mark.parametrize("name", CLAIMS)
+def test_adjusted_and_voided_claims_are_set_aside(demo, built_demo, name):
+    [(replaced, void, paid)] = demo.execute(f"""
+        select
+            count(*) filter (is_replaced),
+            count(*) filter (x_claim_status = 'VOID'),
+            sum(paid_amount) filter (not is_replaced and x_claim_status <> 'VOID')
+        from (
+            select *, claim_id in (select coalesce(x_replaces_claim_id, '') from {name})
+                as is_replaced
+            from {name}
+        )
+    """).fetchall()
+    assert replaced >= void > 0
+    assert (replaced > void) == (name == "medical_claim")
+    assert built_demo.query(f"""
+        select reason, sum(row_count) from data_quality.reconciliation
+        where input_table_name = '{name}' and stage = 'input_layer' and reason is not null
+        group by reason order by reason
+    """) == [("replaced under another id", replaced), ("void", void)]
+    [(in_core,)] = built_demo.query(f"select sum(paid_amount) from core.{name}")
+    assert float(in_core) == pytest.approx(float(paid), abs=0.005)
 
 
 def test_care_falls_within_life_and_the_period(demo):

@@ -3,7 +3,6 @@ import re
 import shlex
 
 from sayan.tools.demo import write_demo
-from tests.support.rows import professional, write_inputs
 
 
 def test_the_demo_builds_and_its_first_suggestion_works(cli, tmp_path):
@@ -16,10 +15,11 @@ def test_the_demo_builds_and_its_first_suggestion_works(cli, tmp_path):
 
 def test_the_demo_does_not_overwrite_a_file_that_the_user_put_in_an_earlier_demo(cli, tmp_path):
     write_demo(tmp_path, 5, 1)
-    write_inputs(tmp_path, {"medical_claim": [professional("mine", "3/5")]})
-    mine = (tmp_path / "medical_claim.parquet").read_bytes()
+    edited = tmp_path / "models" / "patient.sql"
+    mine = edited.read_bytes() + b"-- mine\n"
+    edited.write_bytes(mine)
     assert cli("demo", ".", "--members", 5).returncode == 0
-    assert (tmp_path / "medical_claim.parquet").read_bytes() == mine
+    assert edited.read_bytes() == mine
 
 
 def test_a_demo_with_a_wrong_option_writes_nothing(cli, tmp_path):

@@ -12,23 +12,31 @@ from sayan.contract.table import Type
 from sayan.engines import local
 from sayan.errors import ConfigError
 from sayan.sql.quoting import identifier, literal
-from sayan.tools.demo import draws, ehr, medical, pharmacy, plans, population, providers, visits
+from sayan.tools.demo import (
+    deliveries,
+    draws,
+    ehr,
+    medical,
+    pharmacy,
+    plans,
+    population,
+    providers,
+    visits,
+)
 
 _MARK = "# Written by `sayan demo --members {members} --seed {seed}`.\n"
 _PATIENT_EXPORT = "exports/ehr_patients.csv"
+_CLAIMS = {"medical_claim": medical.MEDICAL_CLAIM, "pharmacy_claim": pharmacy.PHARMACY_CLAIM}
 _SETTINGS = f"""\
 # Every member, provider, claim and health record here is made up.
 terminology: terminology
 terminology_tables: true
 sources:
   ehr_patients: {_PATIENT_EXPORT}
-"""
-_INPUTS = {
-    "eligibility": population.ELIGIBILITY,
-    "medical_claim": medical.MEDICAL_CLAIM,
-    "pharmacy_claim": pharmacy.PHARMACY_CLAIM,
-    **ehr.INPUTS,
-}
+# Each month's file has new claims, and adjustments and voids of earlier ones.
+deliveries:
+{"".join(map(deliveries.rule, _CLAIMS))}"""
+_INPUTS = {"eligibility": population.ELIGIBILITY, **ehr.INPUTS}
 
 
 def write_demo(folder: Path, members: int = 1000, seed: int = 1) -> None:
@@ -94,12 +102,27 @@ def _write_rows(folder: Path, members: int, seed: int) -> None:
             f"{name}.parquet": _in_contract_shape(connection, name, query)
             for name, query in _INPUTS.items()
         }
+        for table, query in _CLAIMS.items():
+            files |= _claim_files(connection, table, query)
         files["terminology/provider.parquet"] = providers.DIRECTORY
         files[_PATIENT_EXPORT] = ehr.PATIENT_EXPORT
         for name, query in files.items():
             path = (folder / name).absolute()
             path.parent.mkdir(exist_ok=True)
             connection.execute(f"copy ({query}) to {literal(path)} (format {path.suffix[1:]})")
+
+
+def _claim_files(connection: duckdb.DuckDBPyConnection, table: str, query: str) -> dict[str, str]:
+    """The path and the query of each file in which the plans sent the claims of `query`."""
+    sent = f"sent_{table}"
+    connection.execute(f"create temp table {sent} as {deliveries.as_sent(table, query)}")
+    rows = _in_contract_shape(connection, table, f"from {sent}")
+    return {
+        f"{table}/{name}": (
+            f"{rows} where file_name = {literal(name)} order by claim_id, claim_line_number"
+        )
+        for (name,) in connection.execute(f"select distinct file_name from {sent}").fetchall()
+    }
 
 
 def _in_contract_shape(connection: duckdb.DuckDBPyConnection, table: str, query: str) -> str:

@@ -2,7 +2,7 @@
 
 from sayan.sql.quoting import literals
 from sayan.tools.demo.care.inpatient import ACQUIRED_IN_HOSPITAL
-from sayan.tools.demo.plans import DELIVERY_COLUMNS, LAST_PAID_DAY
+from sayan.tools.demo.plans import LAST_PAID_DAY
 from sayan.tools.demo.providers import usual_provider
 
 _DIAGNOSIS_POSITIONS = range(1, 11)
@@ -150,8 +150,6 @@ MEDICAL_CLAIM = f"""
         case when is_admission and part != 'last' then procedure end as procedure_code_1,
         case when procedure_code_1 is not null then 'icd-10-pcs' end as procedure_code_type,
         case when procedure_code_1 is not null then visit_start end as procedure_date_1,
-        'medical_claim.parquet' as file_name,
-        {DELIVERY_COLUMNS},
         case when is_stay or (once and onset = 'any_day')
             then printf('A%010d', phase_key % 10000000000)
         end as x_authorization_number
@@ -162,5 +160,4 @@ MEDICAL_CLAIM = f"""
     join plans using (data_source)
     join members using (member)
     join providers on providers.serial = provider
-    order by claim, claim_line_number
 """

@@ -4,7 +4,6 @@ from enum import Enum
 from typing import NamedTuple
 
 from sayan.sql.quoting import inline_table
-from sayan.tools.demo.plans import DELIVERY_COLUMNS
 from sayan.tools.demo.population import Condition
 from sayan.tools.demo.providers import usual_provider
 
@@ -104,12 +103,9 @@ PHARMACY_CLAIM = f"""
             * copay_percent // 100) as copayment_amount,
         0 as coinsurance_amount,
         0 as deductible_amount,
-        allowed_amount - copayment_amount as paid_amount,
-        'pharmacy_claim.parquet' as file_name,
-        {DELIVERY_COLUMNS}
+        allowed_amount - copayment_amount as paid_amount
     from prescribed
     join drugs using (drug)
     join plans using (data_source)
     join providers on {usual_provider("member_key", "'PHARMACY'")}
-    order by claim_id
 """
