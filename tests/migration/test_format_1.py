@@ -200,3 +200,16 @@ def test_a_spark_target_is_rolled_back_and_built(tmp_path):
         assert dict(project.query("select * from marts.lines")) == {"a": 6, "b": 4}
         assert project.query("select count(*) from data_quality.run") == [(4,)]
         assert "sayan_store.loan" not in relations(project)
+
+
+def test_new_claims_are_judged_against_the_released_baseline(released):
+    project, a = released("built"), source_a(6)
+    in_cents = [
+        claim | {"claim_id": f"N{n}", "paid_amount": 10_000}
+        for n, claim in enumerate(a["medical_claim"])
+    ]
+    a["medical_claim"] += in_cents
+    result = project.deliver(a, payer("b", 5)).build(as_of=SEPTEMBER, vars=NO_TESTS)
+    assert decisions(result) == {"a": "held", "b": "promoted"}
+    assert "They paid $60,000, where about $600 is usual" in result.decisions[0].reasons[0]
+    assert project.claims() == {"a": 6, "b": 5}

@@ -13,7 +13,6 @@ from sayan.run.testing import Findings, run_tests
 from sayan.sql.model import MARTS
 from sayan.store import history
 from sayan.store.ownership import Stage
-from sayan.store.state import Store
 from sayan.transform.claims import attribution
 from sayan.trust import gate, impact, monitors, outputs, profile, relapses
 from sayan.trust.comparison import compare_tests
@@ -102,7 +101,7 @@ def _evidence(
     overlaps = overlap.measure(session.steps, store, batches)
     standings = relapses.read_standings(engine, session.before, findings.outcomes)
     first_seen = profile.first_seen(engine, measured.volumes)
-    vacated = _vacated(store, turned_off)
+    vacated = _vacated(loaded, turned_off)
     for source in sorted(sources, key=lambda name: (name is None, name or "")):
         baseline = baselines.get(source)
         outcomes = [outcome for outcome in findings.outcomes if outcome.data_source == source]
@@ -148,8 +147,9 @@ def _evidence(
         )
 
 
-def _vacated(store: Store, turned_off: Collection[str]) -> set[str]:
-    """The domains from which a promoted source has vanished."""
+def _vacated(loaded: Loaded, turned_off: Collection[str]) -> set[str]:
+    """The domains from which a promoted source has vanished, other than by a broken file."""
+    store = loaded.store
 
     def domains(source: str | None, load: int) -> set[str]:
         return {domain_of(name) for name in store.content(source, load) if name not in turned_off}
@@ -157,6 +157,7 @@ def _vacated(store: Store, turned_off: Collection[str]) -> set[str]:
     return {
         domain
         for source, load in store.snapshots.current.items()
+        if source not in loaded.unreadable
         for domain in domains(source, load) - domains(source, store.latest_load)
     }
 

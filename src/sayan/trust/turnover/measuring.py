@@ -65,7 +65,7 @@ def changed_sources(store: Store, tables: Collection[str]) -> set[str | None]:
         if each.run_id == store.latest_load and each.data_source is not None
     }
     changed: set[str | None] = set()
-    for source in loaded:
+    for source in loaded.difference(store.kept_out):
         now = store.content(source, store.latest_load)
         before = store.content(source, store.snapshots.current.get(source, 0))
         if any(now.get(table) != before.get(table) for table in tables):

@@ -34,7 +34,7 @@ def measure(steps: Steps, store: Store, batches: Batches) -> dict[str | None, li
     found: dict[str | None, list[Overlap]] = {}
     for table in SERVICE_DATES:
         loaded = {each.data_source for each in store.latest_portions(table) if each.has_rows}
-        new = loaded - promoted - {None}
+        new = loaded - promoted - {None, *store.kept_out}
         if not new or len(new | promoted) == 1:
             continue
         for source, *values in steps.engine.rows(_query(store, batches, table, new)):
