@@ -85,7 +85,7 @@ class Destination:
                 )
             columns, filled = self._columns(supplied)
             rows = (
-                f"select {columns}, {literal(feed.origin)} as {FILE_COLUMN}, {_NO_FILE}"
+                f"select {columns}, {literal(feed.stored_as)} as {FILE_COLUMN}, {_NO_FILE}"
                 f" from ({query.sql}\n) as supplied"
             )
             whole = self._with_files(rows, also) if also else rows

@@ -44,6 +44,11 @@ class Feed(ABC):
     """Whether it has settled its own deliveries, so that no rule under `deliveries` applies."""
 
     @property
+    def stored_as(self) -> str:
+        """Stands for the file of a query's rows, which may outlast this run."""
+        return self.origin
+
+    @property
     def files(self) -> Sequence[Path]:
         """The user's files behind its rows, whose names and folders may date them."""
         return ()

@@ -21,6 +21,10 @@ class ModelFeed(Feed):
         self._models, self._table = models, table
         self.origin = str(models.graph.models[table].file)
 
+    @property
+    def stored_as(self) -> str:
+        return str(self._models.project.relative(self._models.graph.models[self._table].file))
+
     @cached_property
     def files(self) -> list[Path]:
         return self._models.files_behind(self._table)
