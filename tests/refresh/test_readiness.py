@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from sayan.contract import INPUT_TABLES
+from sayan.contract.shortfall import Shortfall
 from sayan.tools.accept import accept
 from sayan.transform.quality import suites
 from sayan.transform.quality.outcomes import Outcome
@@ -15,7 +16,6 @@ from sayan.transform.quality.structural import CHECKS
 from sayan.trust import gate, impact, outputs
 from sayan.trust.evidence import Evidence
 from sayan.trust.issues import Acceptance, Acceptances
-from sayan.trust.shortfalls import Shortfall
 from tests.refresh.deliveries import NO_TESTS
 from tests.support.rows import fill, institutional, professional, span
 

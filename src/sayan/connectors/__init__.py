@@ -5,6 +5,7 @@ from importlib.metadata import entry_points
 from typing import cast
 
 from sayan.connectors.base import NO_TABLE, Connector, Extract, Tally, Workspace, listed_files
+from sayan.contract.shortfall import Shortfall
 from sayan.errors import ConfigError, did_you_mean
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "NO_TABLE",
     "Connector",
     "Extract",
+    "Shortfall",
     "Tally",
     "Workspace",
     "connector_kinds",

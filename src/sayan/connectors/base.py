@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from duckdb import DuckDBPyConnection
 
+from sayan.contract.shortfall import Shortfall
 from sayan.errors import InputError
 from sayan.inputs.files.find import files_under
 from sayan.inputs.files.formats import may_be_data
@@ -70,6 +71,8 @@ class Extract:
     """For the summary, so never with an identifier."""
     side_tables: Mapping[str, str] = field(default_factory=dict)
     """Further queries, each published under its name in schema `input_layer`."""
+    shortfalls: Sequence[Shortfall] = ()
+    """Reasons that a source is not ready, such as money that could not be read."""
 
 
 class Connector(Strict):

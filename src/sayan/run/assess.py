@@ -86,7 +86,8 @@ def _evidence(
     acceptances: Acceptances,
 ) -> Iterator[Evidence]:
     project, engine, snapshots = session.project, session.engine, session.before.snapshots
-    baselines = snapshots.current
+    baselines, books = snapshots.current, loaded.books
+    shortfalls = [*loaded.shortfalls, *findings.shortfalls]
     profiles = profile.recorded(engine, baselines.values())
     earlier = history.outcomes_of(engine, baselines.values())
     expected = set(project.settings.expected_sources) - snapshots.retired
@@ -142,7 +143,7 @@ def _evidence(
             monitors=list(monitors.watch(session.run_id, succession)),
             unbuildable=findings.admission.unbuildable.get(source, []),
             acceptances=acceptances,
-            shortfalls=[each for each in findings.shortfalls if each.data_source == source],
+            shortfalls=[each for each in shortfalls if each.data_source == source],
             supplied_before=[table for name, table in supplied if name == source],
         )
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from sayan.contract import INPUT_TABLES, Domain
+from sayan.contract.shortfall import Shortfall
 from sayan.errors import ConfigError, InputError, ModelError, QueryError, did_you_mean
 from sayan.inputs.deliveries.combining import Combiner
 from sayan.inputs.destination import Destination
@@ -44,6 +45,8 @@ class Loaded(Written):
     books: Books
     unreadable: Mapping[str | None, Sequence[Unreadable]]
     """By source, the files that were left out."""
+    shortfalls: Sequence[Shortfall]
+    """Those that connectors found."""
     notices: Sequence[str]
 
 
@@ -133,6 +136,12 @@ def _load_without(session: Session, unreadable: Sequence[Unreadable]) -> Loaded:
         profile=measured,
         books=books,
         unreadable=blamed.held,
+        shortfalls=[
+            each
+            for receipt in receipts.connectors.values()
+            for each in receipt.shortfalls
+            if each.table in enabled
+        ],
         notices=[
             *columns.stranded(routes),
             *supply.notices,

@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import partial
 
 from sayan.contract import Domain
+from sayan.contract.shortfall import Shortfall
 from sayan.inputs.table import InputTable
 from sayan.project import Project
 from sayan.project.own_tests import own_flag_tables, own_tests_are_repeatable
@@ -33,7 +34,7 @@ class Findings:
     impersonal_admission: counting.Admission
     absolute_paid: Mapping[tuple[str | None, str], Decimal]
     months: list[MonthTotal]
-    shortfalls: Sequence[shortfalls.Shortfall]
+    shortfalls: Sequence[Shortfall]
     flag_tables: Sequence[FlagTable]
     """Empty if the logical tests did not run."""
     outcomes: list[outcomes.Outcome]
@@ -111,7 +112,7 @@ def flag_tables_of(project: Project, tables: Sequence[InputTable]) -> Iterator[F
 
 def _shortfalls(
     session: Session, through: Mapping[str | None, through_dates.ThroughDates]
-) -> list[shortfalls.Shortfall]:
+) -> list[Shortfall]:
     members = members_by_month(session.engine.rows(f"select * from {MEMBER_CHANGES}"))
     rows = session.engine.rows(f"select * from {shortfalls.SUPPLIED}")
     return list(shortfalls.find(rows, members, through, session.project.thresholds))

@@ -8,7 +8,7 @@ from functools import cache
 
 from pydantic import TypeAdapter
 
-from sayan.connectors import Tally
+from sayan.connectors import Shortfall, Tally
 from sayan.engines import Engine
 from sayan.inputs.rereading import TableReceipt
 from sayan.sql.model import Model
@@ -24,6 +24,7 @@ class ConnectorReceipt:
     side_tables: list[str]
     tallies: list[Tally]
     notices: list[str]
+    shortfalls: list[Shortfall]
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from sayan.contract.shortfall import Shortfall
 from sayan.store.history import MonitorResult
 from sayan.transform.quality.outcomes import Outcome
 from sayan.transform.quality.structural import Result, Structure
 from sayan.trust.comparison import TestChange
 from sayan.trust.issues import Acceptances
-from sayan.trust.shortfalls import Shortfall
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from itertools import groupby
 from math import ceil
 from typing import Any
 
+from sayan.contract.shortfall import Shortfall
 from sayan.sql.expressions import flag, month_of, strip, union_all
 from sayan.sql.model import Model
 from sayan.transform.quality.catalog.shared import INSTITUTIONAL
@@ -24,6 +25,7 @@ SUPPLIED = "sayan_store.input_supplied"
 TITLES = {
     "bill_types_supplied": "Institutional lines have no bill type",
     "paid_amounts_supplied": "Claims have no paid amount",
+    "amounts_read": "Claims have amounts that were not read",
     "enrolled_months_have_claims": "Enrolled months have no claims",
 }
 """By check. A shortfall is accepted as `<table>__<check>`."""
@@ -32,25 +34,6 @@ _NEARLY_ALL = Fraction(9, 10)
 _NEARLY_NONE = Fraction(1, 20)
 _THINLY_ENROLLED = Fraction(1, 10)
 _STRETCHES_NAMED = 3
-
-
-@dataclass(frozen=True, kw_only=True)
-class Shortfall:
-    """A reason that a source is not ready. Any part of Sayan can add one to its `Evidence`."""
-
-    data_source: str | None
-    table: str
-    check: str
-    columns: tuple[str, ...]
-    """The outputs that read these are not usable. Empty for all that read the table."""
-    failed_count: int
-    tested_count: int
-    reason: str
-    """What is wrong and what to do. The history keeps it, so it names no record or file."""
-
-    @property
-    def test_name(self) -> str:
-        return f"{self.table}__{self.check}"
 
 
 @dataclass

@@ -168,6 +168,7 @@ def _written(workspace: Workspace, kind: str, extract: Extract, known_by: str | 
             side_tables=list(extract.side_tables),
             tallies=[each for each in extract.tallies if each.rows or each.paid],
             notices=list(extract.notices),
+            shortfalls=list(extract.shortfalls),
         ),
     )
 
