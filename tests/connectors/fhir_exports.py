@@ -12,6 +12,9 @@ from sayan.connectors import NO_TABLE, Workspace
 from sayan.connectors.fhir import FhirConnector
 
 CMS = "https://bluebutton.cms.gov/resources/"
+CLAIM_TYPE = "http://terminology.hl7.org/CodeSystem/claim-type"
+ADJUDICATION = "http://terminology.hl7.org/CodeSystem/adjudication"
+VARIABLE = f"{CMS}variables/"
 ICD10 = "http://hl7.org/fhir/sid/icd-10-cm"
 LOINC = "http://loinc.org"
 NPI = "http://hl7.org/fhir/sid/us-npi"
@@ -44,12 +47,28 @@ def ndjson(*resources):
     return "".join(json.dumps(each) + "\n" for each in resources)
 
 
+def claim(name, paid=None, kind="professional", **elements):
+    usual = {"status": "active", "type": concept(CLAIM_TYPE, kind), "patient": to("Patient/p")}
+    payment = {} if paid is None else {"payment": {"amount": {"value": paid}}}
+    return resource("ExplanationOfBenefit", name, **usual | payment | elements)
+
+
+def amount(code, value, variable=None):
+    own = (f"{CMS}codesystem/adjudication", VARIABLE + variable) if variable else ()
+    return {"category": concept(ADJUDICATION, code, *own), "amount": {"value": value}}
+
+
+def line(sequence, *amounts, **elements):
+    return {"sequence": sequence, "adjudication": list(amounts), **elements}
+
+
 class Read:
     def __init__(self, folder, *resources, files=None, **settings):
         (folder / "export").mkdir(exist_ok=True)
         files = {"all.ndjson": ndjson(*resources)} if resources else files or {}
         for name, content in files.items():
             data = content.encode() if isinstance(content, str) else content
+            (folder / "export" / name).parent.mkdir(exist_ok=True)
             (folder / "export" / name).write_bytes(data)
         self.db = duckdb.connect()
         scratch = Path(tempfile.mkdtemp(dir=folder))

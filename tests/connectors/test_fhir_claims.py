@@ -5,35 +5,21 @@ import pytest
 
 from sayan.errors import ConfigError, InputError
 from tests.connectors.fhir_exports import (
+    CLAIM_TYPE,
     CMS,
     ICD10,
     NPI,
+    VARIABLE,
     Read,
+    amount,
     bundle,
+    claim,
     concept,
+    line,
     ndjson,
     resource,
     to,
 )
-
-CLAIM_TYPE = "http://terminology.hl7.org/CodeSystem/claim-type"
-ADJUDICATION = "http://terminology.hl7.org/CodeSystem/adjudication"
-VARIABLE = f"{CMS}variables/"
-
-
-def claim(name, paid=None, kind="professional", **elements):
-    usual = {"status": "active", "type": concept(CLAIM_TYPE, kind), "patient": to("Patient/p")}
-    payment = {} if paid is None else {"payment": {"amount": {"value": paid}}}
-    return resource("ExplanationOfBenefit", name, **usual | payment | elements)
-
-
-def amount(code, value, variable=None):
-    own = (f"{CMS}codesystem/adjudication", VARIABLE + variable) if variable else ()
-    return {"category": concept(ADJUDICATION, code, *own), "amount": {"value": value}}
-
-
-def line(sequence, *amounts, **elements):
-    return {"sequence": sequence, "adjudication": list(amounts), **elements}
 
 
 def flag(variable, code):

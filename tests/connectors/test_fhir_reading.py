@@ -55,7 +55,10 @@ def test_the_latest_copy_stays_in_any_order(tmp_path):
         results.append(read.rows("patient", "patient_id, sex"))
     assert results[0][0] == ("p", "female")
     assert results == [results[0]] * 3
-    assert read.dropped("patient") == {"a repeated copy": 3}
+    assert read.dropped("patient") == {
+        "a repeated copy": 2,
+        "a copy that differs, with nothing to say which is later": 1,
+    }
 
 
 def test_a_deleted_resource_is_dropped_unless_it_came_back(tmp_path):

@@ -1,10 +1,12 @@
 """ExplanationOfBenefit, as CARIN Blue Button and CMS fill it."""
 
-from sayan.connectors.fhir import amounts
+from sayan.connectors.fhir import amounts, categories, claim_status
 from sayan.connectors.fhir.clinical import ICD_DIAGNOSES, ICD_PROCEDURES
 from sayan.connectors.fhir.coverage import Terms
 from sayan.connectors.fhir.datatypes import (
+    CMS_V3,
     CODED_EXTENSION,
+    CODING,
     CONCEPT,
     IDENTIFIER,
     PERIOD,
@@ -12,11 +14,11 @@ from sayan.connectors.fhir.datatypes import (
     REFERENCE,
     shape,
 )
-from sayan.connectors.fhir.mapping import Columns, ResourceMapping, npi_of, statuses
+from sayan.connectors.fhir.mapping import Columns, ResourceMapping, npi_of
 
 MACROS = rf"""{amounts.MACROS.strip()};
 revenue_code(concept) as padded(
-    coalesce(code_in(concept, '/rev_cntr$'), code_in(concept, '(?i)revenue'), any_code(concept)), 4
+    coalesce(code_in(concept, '(?i)/rev_cntr$|rev-cntr-cd$|revenue'), any_code(concept)), 4
 );
 -- When the category is just `info`, the code's system says what the entry is.
 named_information(entries) as list_transform(entries, lambda s1: {{
@@ -25,7 +27,10 @@ named_information(entries) as list_transform(entries, lambda s1: {{
         lambda s3: parse_filename(s3)
     ),
     system: s1.code.coding[1].system,
-    value: coalesce(any_code(s1.code), s1.valueQuantity.value, s1.valueString),
+    -- CMS codes each digit of a bill type beside the whole.
+    value: coalesce(
+        code_in(s1.code, 'nubc'), any_code(s1.code), s1.valueQuantity.value, s1.valueString
+    ),
     period: s1.timingPeriod
 }});
 information(entries, wanted) as list_filter(entries, lambda s4: list_has_any(s4.names, wanted))[1];
@@ -41,12 +46,14 @@ _ITEM = shape(
     modifier=[CONCEPT],
     servicedPeriod=PERIOD,
     quantity=QUANTITY,
+    detail=[shape(productOrService=CONCEPT)],
     adjudication=[amounts.ADJUDICATION],
 )
 _SHAPE = shape(
     "status use outcome created",
-    **_EXTENDED,
+    extension=[CODED_EXTENSION | shape(valueIdentifier=shape("system value", **_EXTENDED))],
     **dict.fromkeys(("patient", "insurer", "provider", "claim"), REFERENCE),
+    meta=shape("lastUpdated", tag=[CODING]),
     identifier=[IDENTIFIER],
     type=CONCEPT,
     billablePeriod=PERIOD,
@@ -84,11 +91,11 @@ _SHAPE = shape(
     item=[_ITEM],
     adjudication=[amounts.ADJUDICATION],
     total=[amounts.ADJUDICATION],
-    payment=shape("date", amount=amounts.MONEY),
+    payment=shape("date", type=CONCEPT, amount=amounts.MONEY),
 )
 
 _KINDS = {
-    "cms_type": "upper(code_in(r.type, '/eob-type$'))",
+    "cms_type": "upper(code_in(r.type, '(?i)/eob-type$'))",
     "standard_type": "lower(code_in(r.type, 'claim-?type$'))",
     "sequences": "list_transform(r.item, lambda line: try_cast(line.sequence as integer))",
     "info": "named_information(r.supportingInfo)",
@@ -106,11 +113,6 @@ _HEADER = {
     "items": "if(len(r.item) > 0, list_select(r.item, list_grade_up(sequences)), [null])",
     "coverage_named": """coalesce(
         list_filter(r.insurance, lambda one: one.focal = 'true')[1], r.insurance[1]).coverage""",
-}
-_DROPPED = {
-    **statuses("cancelled", "draft"),
-    "a request or estimate, not a claim": "r.use <> 'claim'",
-    "not adjudicated": "r.outcome in ('queued', 'error')",
 }
 
 
@@ -141,11 +143,17 @@ _LINE = {
     "claim_line_number": "if(is_numbered, coalesce(try_cast(part.sequence as integer), 1), _place)",
     "paid_date": "r.payment.date",
     **amounts.placed(),
+    "unread_amounts": _once(amounts.UNREAD),
+    **claim_status.COLUMNS,
     "in_network_flag": f"""case
         list_filter({_NETWORK}, lambda code: code in ('innetwork', 'outofnetwork'))[1]
         when 'innetwork' then 1 when 'outofnetwork' then 0 end""",
-    "from_cms": "cms_type is not null",
-    "created": "try_cast(r.created as timestamptz)",
+    "from_cms": f"cms_type is not null or code_in(r.type, '^{CMS_V3}') is not null",
+    # AB2D sends no Patient, and puts the MBIs on each claim.
+    "patient_identifiers": _once("""list_transform(
+        extensions_at(r.extension, '/elementdefinition-identifier'), lambda own: {
+            past: coalesce(own.valueIdentifier.extension[1].valueCoding.code = 'historic', false),
+            system: own.valueIdentifier.system, value: own.valueIdentifier.value})"""),
     "known_as": _once("""list_concat(
         ['ExplanationOfBenefit/' || _id, reference_key(r.claim, _scope, 'Claim')],
         list_transform(r.identifier, lambda own: concat(own.system, '|', own.value)),
@@ -202,7 +210,7 @@ _MEDICAL = {
         extensions_at(part.extension, '/rev_cntr_unit_cnt')[1].valueQuantity.value,
         if(len(list_filter(part.modifier, lambda one: {_IS_UNIT})) > 0, null, part.quantity.value)
     )""",
-    "service": "chosen(part.productOrService, ['hcpcs'])",
+    "coded": "chosen(part.productOrService, ['hcpcs'])",
     "modifiers": f"""list_transform(
         list_filter(part.modifier, lambda one: not {_IS_UNIT}), lambda one: any_code(one))""",
     # Some senders leave the `-cm` off.
@@ -225,6 +233,11 @@ _RENDERING = """coalesce(
         list_filter(r.careTeam, lambda one: list_contains(part.careTeamSequence, one.sequence)),
         ['performing', 'rendering']
     )), doctor)"""
+# A compound has its ingredients in `detail`, and is known by the first.
+_DRUG = """list_min(list_transform(
+    list_prepend(part.productOrService, list_transform(part.detail, lambda d: d.productOrService)),
+    lambda product, place: list_transform([chosen(product, ['ndc'])], lambda one: {
+        rank: one.rank, place: place, system: one.system, code: one.code})[1]))"""
 
 
 def _numbered(count: int, name: str, value: str) -> Columns:
@@ -233,7 +246,6 @@ def _numbered(count: int, name: str, value: str) -> Columns:
 
 def mappings(terms: Terms) -> tuple[ResourceMapping, ResourceMapping]:
     """The medical and the pharmacy mapping. The first needs `whole_claims.collect_codes`."""
-    steps = [_KINDS, _HEADER, *amounts.steps()]
     medical = ResourceMapping(
         "ExplanationOfBenefit",
         "medical_claim",
@@ -245,7 +257,7 @@ def mappings(terms: Terms) -> tuple[ResourceMapping, ResourceMapping]:
             left join claim_procedures on claim_procedures._id = main._id""",
         linked={
             **terms.of_claim(),
-            "hcpcs_code": "if(main.service.system = 'hcpcs', main.service.code, null)",
+            "hcpcs_code": "if(main.coded.system = 'hcpcs', main.coded.code, null)",
             **_numbered(5, "hcpcs_modifier", "main.modifiers[{}]"),
             "rendering_npi": npi_of("rendering"),
             "rendering_tin": "rendering.tin",
@@ -261,8 +273,8 @@ def mappings(terms: Terms) -> tuple[ResourceMapping, ResourceMapping]:
             **_numbered(25, "procedure_code", "claim_procedures.codes[{}]"),
             **_numbered(25, "procedure_date", "as_date(claim_procedures.details[{}])"),
         },
-        dropped=_DROPPED,
-        steps=[*steps, _MEDICAL_HEADER | _LINE_DATES],
+        dropped=claim_status.DROPPED,
+        steps=[_KINDS, _HEADER, *amounts.steps(categories.MEDICAL), _MEDICAL_HEADER | _LINE_DATES],
         only="kind <> 'pharmacy'",
         parts="items",
         paid=amounts.CLAIM_PAID,
@@ -276,7 +288,8 @@ def mappings(terms: Terms) -> tuple[ResourceMapping, ResourceMapping]:
             "dispensing_date": (
                 "coalesce(part.servicedDate, part.servicedPeriod.start, r.billablePeriod.start)"
             ),
-            "ndc_code": r"eleven_digits(code_in(part.productOrService, '/ndc$|113883\.6\.69$'))",
+            "coded": _DRUG,
+            "ndc_code": f"eleven_digits(if(({_DRUG}).rank < 99, ({_DRUG}).code, null))",
             "quantity": "part.quantity.value",
             "days_supply": f"{_information('dayssupply', 'days_suply_num')}.value",
             "refills": f"{_information('refillnum', 'fill_num')}.value",
@@ -290,8 +303,8 @@ def mappings(terms: Terms) -> tuple[ResourceMapping, ResourceMapping]:
             "prescribing_provider_npi": npi_of("prescriber"),
             "dispensing_provider_npi": f"coalesce({npi_of('facility')}, {npi_of('biller')})",
         },
-        dropped=_DROPPED,
-        steps=steps,
+        dropped=claim_status.DROPPED,
+        steps=[_KINDS, _HEADER, *amounts.steps(categories.DRUG)],
         only="kind = 'pharmacy'",
         parts="items",
         paid=amounts.CLAIM_PAID,

@@ -32,8 +32,13 @@ def choose(concept: str, systems: Sequence[str]) -> Columns:
     return {"coded": f"chosen({concept}, {list(systems)})"}
 
 
+def _choose_icd(concept: str, icd: Sequence[str], *others: str) -> Columns:
+    return {"coded": f"chosen_icd({concept}, {[*icd, 'icd-10', *others]}, '{icd[0]}')"}
+
+
 def source_code(system_column: str, concept: str) -> Columns:
     return {
+        "coded": "coded",
         system_column: "coded.system",
         "source_code": "coded.code",
         "source_description": f"coalesce(coded.display, {concept}.text)",
@@ -73,7 +78,7 @@ _ENCOUNTER = ResourceMapping(
     dropped=statuses("cancelled", "planned"),
     steps=[
         {
-            **choose("r.reasonCode[1]", ICD_DIAGNOSES),
+            **_choose_icd("r.reasonCode[1]", ICD_DIAGNOSES),
             "attending": """coalesce(
                 list_filter(r.participant, lambda one: has_code(one.type, ['atnd']))[1],
                 list_filter(r.participant, lambda one: has_code(one.type, ['pprf']))[1],
@@ -95,6 +100,7 @@ _ENCOUNTER = ResourceMapping(
         "discharge_disposition_code": (
             f"padded({_ub04('r.hospitalization.dischargeDisposition')}, 2)"
         ),
+        "coded": "coded",
         "reason_system": "if(coded.rank < 99, coded.system, null)",
         "reason_code": "if(coded.rank < 99, coded.code, null)",
     },
@@ -174,7 +180,7 @@ _CONDITION = ResourceMapping(
         "entered in error": "has_code([r.verificationStatus], ['entered-in-error'])",
         "refuted": "has_code([r.verificationStatus], ['refuted'])",
     },
-    steps=[choose("r.code", (*ICD_DIAGNOSES, "snomed-ct"))],
+    steps=[_choose_icd("r.code", ICD_DIAGNOSES, "snomed-ct")],
     columns={
         "source_condition_id": "_id",
         **source_code("code_system", "r.code"),
@@ -204,7 +210,7 @@ _PROCEDURE = ResourceMapping(
         performer=_PERFORMERS,
     ),
     dropped={**statuses("not-done"), "planned": "r.status = 'preparation'"},
-    steps=[choose("r.code", (*ICD_PROCEDURES, "hcpcs", "snomed-ct"))],
+    steps=[_choose_icd("r.code", ICD_PROCEDURES, "hcpcs", "snomed-ct")],
     columns={
         "source_procedure_id": "_id",
         **source_code("code_system", "r.code"),

@@ -23,6 +23,8 @@ from sayan.connectors.fhir import (
     patients,
     providers,
     reading,
+    spans,
+    unread,
     whole_claims,
 )
 from sayan.connectors.fhir.datatypes import define_macros
@@ -33,6 +35,7 @@ from sayan.connectors.fhir.mapping import (
     table_rows,
     tallies,
 )
+from sayan.contract.shortfall import Shortfall
 from sayan.errors import ConfigError, InputError, did_you_mean
 
 _NOT_ROWS = {"(other)": "not a FHIR resource", "(deletion)": "a request to delete a resource"}
@@ -97,13 +100,14 @@ class FhirConnector(Connector):
         db = workspace.db
         define_macros(db)
         define_macros(db, claims.MACROS)
-        notices = reading.read(workspace, found, sorted({each.resource for each in known}))
+        export = workspace.path(self.path)
+        notices = reading.read(workspace, export, found, sorted({each.resource for each in known}))
         counts = dict(db.execute("select type, count(*) from resource group by type").fetchall())
         if not any(each.resource in counts for each in known if each.table != NO_TABLE):
             raise InputError(
                 "holds no FHIR resource of a type that Sayan reads,"
                 " such as Patient or ExplanationOfBenefit. Check the connector's path.",
-                workspace.path(self.path),
+                export,
             )
 
         extended = [
@@ -115,11 +119,13 @@ class FhirConnector(Connector):
         for mapping in mappings:
             stage(db, mapping)
         links.build(db, mappings)
+        patients.collect_identifiers(db, mappings)
         crosswalk = workspace.path(self.crosswalk) if self.crosswalk else None
         notices += patients.link_persons(workspace, self.person_identifier, crosswalk)
-        _settle(db, mappings)
+        notices += self._settle(db, mappings)
 
         counted = list(self._without_table(db, known))
+        shortfalls: list[Shortfall] = []
         queries: dict[str, list[str]] = {}
         for mapping, added in extended:
             if own := list(tallies(db, mapping, self.data_source)):
@@ -127,9 +133,15 @@ class FhirConnector(Connector):
                 query = table_rows(mapping, self.data_source, added)
                 queries.setdefault(mapping.table, []).append(query)
                 notices += [*check_values(db, mapping), *links.unresolved(db, mapping)]
+                notices += unread.notices(db, mapping)
+                shortfalls += unread.shortfalls(db, mapping, self.data_source)
         if self.roster:
             listed = enrollment.from_roster(
-                workspace, workspace.path(self.roster), terms, self.data_source
+                workspace,
+                workspace.path(self.roster),
+                terms,
+                self.data_source,
+                from_cms=_is_from_cms(db, mappings),
             )
             queries.setdefault("eligibility", []).append(listed.tables["eligibility"])
             counted += listed.tallies
@@ -145,7 +157,7 @@ class FhirConnector(Connector):
                 " server may report what it left out."
             )
         tables = {table: " union all by name ".join(parts) for table, parts in queries.items()}
-        return Extract(tables, counted, notices)
+        return Extract(tables, counted, notices, shortfalls=shortfalls)
 
     def _mappings(self, terms: coverage.Terms) -> list[ResourceMapping]:
         known = [
@@ -178,15 +190,31 @@ class FhirConnector(Connector):
                     self.data_source, NO_TABLE, count, reason=_NOT_ROWS.get(kind, f"{kind} {use}")
                 )
 
-
-def _settle(db: DuckDBPyConnection, mappings: Sequence[ResourceMapping]) -> None:
-    """The decisions that need more than one resource."""
-    has_reports = any(each.resource == observations.REPORT.resource for each in mappings)
-    observations.find_orders(db, has_reports=has_reports)
-    for mapping in mappings:
-        if mapping.resource == "Coverage":
-            coverage.drop_repeated_spans(db, mapping)
-        if mapping.resource == "ExplanationOfBenefit":
+    def _settle(self, db: DuckDBPyConnection, mappings: Sequence[ResourceMapping]) -> list[str]:
+        """The decisions that need more than one resource. Gives notices."""
+        has_reports = any(each.resource == observations.REPORT.resource for each in mappings)
+        observations.find_orders(db, has_reports=has_reports)
+        claim_mappings = [each for each in mappings if each.resource == "ExplanationOfBenefit"]
+        for mapping in claim_mappings:
+            whole_claims.drop_superseded(db, mapping)
             whole_claims.drop_replaced(db, mapping)
-        if mapping.table == "medical_claim":
-            whole_claims.collect_codes(db, mapping)
+            if mapping.table == "medical_claim":
+                whole_claims.collect_codes(db, mapping)
+        notices: list[str] = []
+        for mapping in mappings:
+            if mapping.resource == "Coverage":
+                spans.list_claims(db, claim_mappings)
+                spans.restore_ended(db, mapping)
+                if self.payer is None:
+                    notices += spans.name_payers(db, mapping)
+                spans.drop_repeated(db, mapping)
+        return notices
+
+
+def _is_from_cms(db: DuckDBPyConnection, mappings: Sequence[ResourceMapping]) -> bool:
+    """A Patient of version 3 does not show it, but its claims and Coverages do."""
+    return any(
+        db.execute(f"select 1 from {each.staged} where from_cms limit 1").fetchall()
+        for each in mappings
+        if "from_cms" in each.columns
+    )

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from duckdb import DuckDBPyConnection
-
 from sayan.connectors.fhir.datatypes import CMS, CONCEPT, IDENTIFIER, PERIOD, REFERENCE, shape
 from sayan.connectors.fhir.mapping import (
     KEPT,
@@ -12,13 +10,14 @@ from sayan.connectors.fhir.mapping import (
     ResourceMapping,
     name_of,
     statuses,
-    with_references,
 )
 from sayan.connectors.fhir.patients import PATIENT
 from sayan.contract import INPUT_TABLES
 from sayan.sql.quoting import literal
 
 ENTITLEMENT = "CMS's Coverage is entitlement, not enrollment"
+PAYER = f"coalesce({name_of('payor')}, main.payor_identifier)"
+_CMS_NAME = literal("Centers for Medicare and Medicaid Services")
 _IDS = ("patient_id", "person_id")
 DEMOGRAPHICS = {
     name: f"as_date(member.{name})" if name.endswith("_date") else f"member.{name}"
@@ -63,7 +62,6 @@ def _class(kind: str) -> str:
 
 
 def mapping(terms: Terms) -> ResourceMapping:
-    payer = f"coalesce({name_of('payor')}, main.payor_identifier)"
     return ResourceMapping(
         "Coverage",
         "eligibility",
@@ -76,10 +74,14 @@ def mapping(terms: Terms) -> ResourceMapping:
             period=PERIOD,
             payor=[REFERENCE],
             extension=[shape("url")],
+            contained=[shape("name")],
         )
         | {"class": [shape("value name", type=CONCEPT)]},
         steps=[
             {
+                "from_cms": f"""coalesce(
+                    len(list_filter(r.extension, lambda one: one.url ^@ '{CMS}')) > 0
+                    or {_CMS_NAME} in (r.payor[1].identifier.value, r.contained[1].name), false)""",
                 # A period that names only a month or a year covers all of it.
                 "first_day": """case length(r.period.start)
                     when 4 then r.period.start || '-01-01' when 7 then r.period.start || '-01'
@@ -91,14 +93,16 @@ def mapping(terms: Terms) -> ResourceMapping:
             }
         ],
         dropped={
-            **statuses("cancelled", "draft"),
+            **statuses("draft"),
             "the roster supplies enrollment": literal(terms.has_roster),
-            ENTITLEMENT: f"""len(list_filter(r.extension, lambda one: one.url ^@ '{CMS}')) > 0
-                or r.payor[1].identifier.value = 'Centers for Medicare and Medicaid Services'""",
+            ENTITLEMENT: "from_cms",
             "self-pay, not insurance": "has_code([r.type], ['pay'])",
             "the coverage has no start date": "coalesce(first_day, '') = ''",
+            # Last, since `spans.restore_ended` takes this reason back.
+            **statuses("cancelled"),
         },
         columns={
+            "from_cms": "from_cms",
             "member_id": "coalesce(identifier_of(r.identifier, '^$', 'mb'), r.subscriberId)",
             "subscriber_id": "r.subscriberId",
             "subscriber_relation": "any_code(r.relationship)",
@@ -118,23 +122,6 @@ def mapping(terms: Terms) -> ResourceMapping:
             "payor": ("r.payor[1]", "Organization"),
         },
         joins=f"left join {MEMBERS} on member._id = patient.id",
-        linked={**DEMOGRAPHICS, **terms.described(payer, "main.plan", "main.member_id")},
-        facts={"payer": payer, "plan": "main.plan", "member_id": "main.member_id"},
+        linked={**DEMOGRAPHICS, **terms.described(PAYER, "main.plan", "main.member_id")},
+        facts={"payer": PAYER, "plan": "main.plan", "member_id": "main.member_id"},
     )
-
-
-def drop_repeated_spans(db: DuckDBPyConnection, coverage: ResourceMapping) -> None:
-    """Of Coverages that would share a key, the one that lasts longest stays."""
-    terms = ", ".join(coverage.linked[name] for name in ("payer", "plan", "member_id"))
-    db.execute(f"""
-        update {coverage.staged} set _reason = 'another Coverage has the same start and plan'
-        where _reason is null and _id in (
-            select main._id from {with_references(coverage)}
-            left join person on person.patient_id = {PATIENT_ID}
-            where {KEPT}
-            qualify row_number() over (
-                partition by coalesce(person.person_id, {PATIENT_ID}), {terms},
-                    as_date(main.enrollment_start_date)
-                order by as_date(main.enrollment_end_date) desc nulls first, main._id
-            ) > 1
-        )""")

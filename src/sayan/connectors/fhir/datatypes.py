@@ -4,8 +4,6 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from sayan.sql.quoting import literal, literals
-
 Shape = dict[str, Any]
 
 
@@ -42,16 +40,24 @@ _ANY_VALUE = shape(
 )
 ANY_EXTENSION = _ANY_VALUE | {"extension": [shape("url valueString")]}
 
-CMS = "https://bluebutton.cms.gov/resources/"
+CMS = "https://bluebutton.cms.gov/"
+CMS_V2, CMS_V3 = f"{CMS}resources/", f"{CMS}fhir/"
+_THO = "terminology.hl7.org/CodeSystem/"
 _SID, _OID = "hl7.org/fhir/sid/", "urn:oid:2.16.840.1.113883."
-# Without `http://` or `https://`, which senders mix up.
+# Without `http://` or `https://`, which senders mix up, as they do capitals.
 _SYSTEMS = {
     "snomed-ct": ("snomed.info/sct", f"{_OID}6.96"),
     "loinc": ("loinc.org", f"{_OID}6.1"),
-    "icd-10-cm": (f"{_SID}icd-10-cm", f"{_OID}6.90"),
-    "icd-9-cm": (f"{_SID}icd-9-cm", f"{_OID}6.103"),
-    "icd-10": (f"{_SID}icd-10",),
-    "icd-10-pcs": ("www.cms.gov/Medicare/Coding/ICD10", f"{_OID}6.4"),
+    "icd-10-cm": (f"{_SID}icd-10-cm", f"{_THO}icd10CM", f"{_OID}6.90"),
+    "icd-9-cm": (f"{_SID}icd-9-cm", f"{_THO}icd9cm", f"{_OID}6.103"),
+    # The WHO's addresses, under which American senders put ICD-10-CM and ICD-10-PCS.
+    "icd-10": (f"{_SID}icd-10", "hl7.org/fhir/ValueSet/icd-10", f"{_THO}icd10", f"{_OID}6.3"),
+    "icd-10-pcs": (
+        "www.cms.gov/Medicare/Coding/ICD10",
+        f"{_SID}icd-10-pcs",
+        f"{_THO}icd10PCS",
+        f"{_OID}6.4",
+    ),
     "icd-9-pcs": ("www.cms.gov/Medicare/Coding/ICD9", f"{_OID}6.104"),
     "cvx": (f"{_SID}cvx", f"{_OID}12.292"),
     "ndc": (f"{_SID}ndc", f"{_OID}6.69"),
@@ -60,22 +66,24 @@ _SYSTEMS = {
     "hcpcs": (
         "www.ama-assn.org/go/cpt",
         "www.cms.gov/Medicare/Coding/HCPCSReleaseCodeSets",
-        "terminology.hl7.org/CodeSystem/HCPCS",
+        f"{_THO}HCPCS",
         "bluebutton.cms.gov/resources/codesystem/hcpcs",
         "bluebutton.cms.gov/resources/variables/hcpcs_cd",
         f"{_OID}6.12",
         f"{_OID}6.285",
+        # Dental codes are the D codes of HCPCS.
+        "www.ada.org/cdt",
+        "ada.org/cdt",
+        f"{_OID}6.13",
     ),
 }
-_SYSTEM_CASES = " ".join(
-    f"when uri in {literals(_spellings)} then {literal(_name)}"
-    for _name, _addresses in _SYSTEMS.items()
-    for _spellings in [[start + a for a in _addresses for start in ("", "http://", "https://")]]
-)
+_NAMES = {address.lower(): name for name, addresses in _SYSTEMS.items() for address in addresses}
 
 # Each lambda has a variable of its own, since macros are expanded inside one another.
 _MACROS = rf"""
-system_name(uri) as case {_SYSTEM_CASES} else uri end;
+system_name(uri) as coalesce({list(_NAMES.values())}[
+    list_position({list(_NAMES)}, regexp_replace(lower(uri), '^https?://|/$', '', 'g'))
+], uri);
 
 -- The coding of the first of `systems` that the concept has. Position never decides.
 chosen(concept, systems) as list_min(list_transform(
@@ -88,6 +96,11 @@ chosen(concept, systems) as list_min(list_transform(
         system: c3.system, code: c3.code, display: c3.display
     }}
 ));
+-- Like `chosen`, for where plain ICD-10 can only be `meant`.
+chosen_icd(concept, systems, meant) as list_transform([chosen(concept, systems)], lambda c9: {{
+    rank: c9.rank, system: if(c9.system = 'icd-10', meant, c9.system),
+    code: c9.code, display: c9.display
+}})[1];
 code_in(concept, pattern) as list_min(list_transform(
     concept.coding, lambda c4: if(regexp_matches(c4.system, pattern), c4.code, null)
 ));

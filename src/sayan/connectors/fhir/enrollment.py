@@ -11,14 +11,17 @@ from sayan.sql.quoting import literal
 
 # Each way of naming a member, with the query that says which Patient a value means.
 _KEYS = {
-    "patient_id": f"select _id, _id from {MEMBERS}",
-    MBI: f"""
-        select upper(own.value), _id from (select _id, unnest(identifiers) as own from {MEMBERS})
+    "patient_id": "select patient_id, patient_id from identified",
+    MBI: """
+        select upper(own.value), patient_id
+        from (select patient_id, unnest(identifiers) as own from identified)
         where ends_with(own.system, 'us-mbi')""",
 }
 
 
-def from_roster(workspace: Workspace, file: Path, terms: Terms, data_source: str) -> Extract:
+def from_roster(
+    workspace: Workspace, file: Path, terms: Terms, data_source: str, *, from_cms: bool
+) -> Extract:
     db = workspace.db
     _read(workspace, file)
     db.execute("""
@@ -35,10 +38,9 @@ def from_roster(workspace: Workspace, file: Path, terms: Terms, data_source: str
             )
         )
         group by patient_id, span""")
-    ((rows, after_death, absent, spans, from_cms),) = db.execute(f"""
+    ((rows, after_death, absent, spans),) = db.execute("""
         select count(*), count(*) filter (first_day > last_day),
-            count(distinct patient_id) filter (is_absent), (select count(*) from roster_span),
-            (select coalesce(bool_or(from_cms), false) from {MEMBERS})
+            count(distinct patient_id) filter (is_absent), (select count(*) from roster_span)
         from roster""").fetchall()
     if not from_cms and terms.payer is None:
         raise ConfigError(

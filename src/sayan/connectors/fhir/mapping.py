@@ -13,8 +13,8 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from sayan.connectors.base import NO_TABLE, Tally
+from sayan.connectors.fhir.copies import is_current
 from sayan.connectors.fhir.datatypes import Shape
-from sayan.connectors.fhir.reading import REPEATED
 from sayan.contract import INPUT_TABLES
 from sayan.contract.table import Type
 from sayan.errors import InputError
@@ -22,7 +22,7 @@ from sayan.sql.quoting import identifier, literal
 
 Columns = Mapping[str, str]
 KEPT = "main._counted and main._reason is null"
-CURRENT = f"main._reason is distinct from {literal(REPEATED)}"
+CURRENT = is_current("main._reason")
 SEVERAL_ROWS = "one resource gives several rows"
 _PARSERS = {Type.DATE: "as_date", Type.TIMESTAMP: "as_timestamp"}
 _PARSERS |= dict.fromkeys((Type.DECIMAL, Type.FLOAT, Type.INTEGER), "as_number")

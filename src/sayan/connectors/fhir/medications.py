@@ -60,7 +60,7 @@ def _medication(
             **elements,
         ),
         # Ids are unique only within a type, and three types share this table.
-        {"medication_id": f"'{resource}/' || _id", **_CODES, **columns},
+        {"medication_id": f"'{resource}/' || _id", "coded": "coded", **_CODES, **columns},
         steps=[_drug("r.medicationCodeableConcept")],
         dropped=dropped,
         references={

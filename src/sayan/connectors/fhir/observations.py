@@ -64,6 +64,7 @@ _PARTS = f"""list_filter(
 
 def _coded(system: str, code: str, description: str) -> Columns:
     return {
+        "coded": "part.coded",
         system: "part.coded.system",
         code: "part.coded.code",
         description: "coalesce(part.coded.display, part.text)",

@@ -1,12 +1,14 @@
 """Patient, and the table `person`, which says who each patient is in other sources."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+
+from duckdb import DuckDBPyConnection
 
 from sayan.connectors.base import Workspace
 from sayan.connectors.fhir.datatypes import (
     ADDRESS,
-    CMS,
+    CMS_V2,
     CODED_EXTENSION,
     CODING,
     EXTENSION,
@@ -14,7 +16,7 @@ from sayan.connectors.fhir.datatypes import (
     PERIOD,
     shape,
 )
-from sayan.connectors.fhir.mapping import KEPT, ResourceMapping
+from sayan.connectors.fhir.mapping import KEPT, PATIENT_ID, ResourceMapping, with_references
 from sayan.connectors.fhir.providers import POSTAL_ADDRESS
 from sayan.contract.declare import string
 from sayan.contract.table import Table
@@ -33,8 +35,17 @@ _RACES = {
     "asked but unknown": ("ASKU",),
 }
 # CMS numbers states as Social Security does. Core would read the numbers as FIPS codes.
-_SSA_STATES = """AL AK AZ AR CA CO CT DE DC FL GA HI ID IL IN IA KS KY LA ME MD MA MI MN MS MO MT
+_FIRST_STATES = """AL AK AZ AR CA CO CT DE DC FL GA HI ID IL IN IA KS KY LA ME MD MA MI MN MS MO MT
     NE NV NH NJ NM NY NC ND OH OK OR PA PR RI SC SD TN TX UT VT VI VA WA WV WI WY"""
+# For a beneficiary, 54 to 63 are places abroad, or name no one territory.
+_SSA_STATES = {
+    **dict(enumerate(_FIRST_STATES.split(), start=1)),
+    **dict(enumerate(("AS", "GU", "MP", "TX", "FL", "FL", "KS", "LA", "OH", "PA", "TX"), start=64)),
+    80: "MD",
+    97: "MP",
+    98: "GU",
+}
+_STATE_CASES = " ".join(f"when '{code:02}' then '{name}'" for code, name in _SSA_STATES.items())
 _RACE_CASES = " ".join(
     f"when race_code in {(*codes, codes[0])} then '{name}'" for name, codes in _RACES.items()
 )
@@ -86,7 +97,7 @@ PATIENT = ResourceMapping(
             "races": _categories("us-core-race"),
             "cms_race": "cms_code(r.extension, 'race')",
             "from_cms": f"""coalesce(list_contains(
-                list_transform(r.identifier, lambda own: own.system), '{CMS}variables/bene_id'
+                list_transform(r.identifier, lambda own: own.system), '{CMS_V2}variables/bene_id'
             ), false)""",
         },
         {"race_code": "if(len(races) > 1, '2131-1', coalesce(races[1], cms_race))"},
@@ -108,8 +119,9 @@ PATIENT = ResourceMapping(
         "death_flag": "if(r.deceasedBoolean = 'true' or r.deceasedDateTime is not null, 1, 0)",
         "social_security_number": _ssn(),
         **POSTAL_ADDRESS,
-        "state": rf"""if(from_cms and regexp_full_match(home.state, '\d\d'),
-            {_SSA_STATES.split()}[try_cast(home.state as integer)], home.state)""",
+        # With any other county, 99 means that the residence is not known.
+        "state": rf"""if(from_cms and regexp_full_match(home.state, '\d\d'), case home.state
+            {_STATE_CASES} when '99' then if(home.district = '000', 'AS', null) end, home.state)""",
         "county": "home.district",
         "latitude": _coordinate("latitude"),
         "longitude": _coordinate("longitude"),
@@ -125,22 +137,39 @@ PATIENT = ResourceMapping(
 )
 
 
+def collect_identifiers(db: DuckDBPyConnection, mappings: Sequence[ResourceMapping]) -> None:
+    """Makes `identified`: each patient's identifiers, from the Patient or else the latest claim."""
+    db.execute(f"""
+        create table identified as
+        select _id as patient_id, identifiers from {PATIENT.staged} as main where {KEPT}""")
+    for mapping in mappings:
+        if "patient_identifiers" in mapping.columns:
+            db.execute(f"""
+                insert into identified
+                select {PATIENT_ID} as own_id, first(main.patient_identifiers
+                    order by main.updated desc nulls last, main._id desc)
+                from {with_references(mapping)}
+                where len(main.patient_identifiers) > 0 and own_id is not null
+                    and own_id not in (select patient_id from identified)
+                group by own_id""")
+
+
 def link_persons(workspace: Workspace, system: str | None, crosswalk: Path | None) -> Iterator[str]:
     """Makes the table `person`, and gives notices. The crosswalk wins where both have an answer."""
     db = workspace.db
     db.execute(f"""
         create table person as
-        select _id as patient_id, list_min(list_filter(
+        select patient_id, list_min(list_filter(
             identifiers, lambda own: own.system = {literal(system)} and own.value <> ''
         )).value as person_id
-        from {PATIENT.staged} as main where {KEPT} and person_id is not null""")
+        from identified where person_id is not null""")
     if crosswalk:
         _add_crosswalk(workspace, crosswalk)
     elif system is None:
         return
-    ((patients, linked),) = db.execute(f"""
-        select count(*), count(person.person_id) from {PATIENT.staged} as main
-        left join person on person.patient_id = main._id where {KEPT}""").fetchall()
+    ((patients, linked),) = db.execute(
+        "select count(*), count(person_id) from identified left join person using (patient_id)"
+    ).fetchall()
     if patients and not linked:
         raise ConfigError(
             f"{crosswalk}: no patient_id is the id of a Patient in the export. Check that column."

@@ -10,11 +10,10 @@ from pathlib import Path
 import duckdb
 
 from sayan.connectors.base import Workspace
-from sayan.connectors.fhir import files, versions
+from sayan.connectors.fhir import copies, files, versions
 from sayan.errors import InputError
 from sayan.sql.quoting import exact_path, literal, literals
 
-REPEATED = "a repeated copy"
 MAX_DOCUMENT_BYTES = 1 << 30
 MAX_NESTING = 8
 _LEVELS = 16  # Above MAX_NESTING, so that rows of different levels never share a number.
@@ -24,7 +23,7 @@ _PARQUET = "(format parquet, compression snappy, row_group_size_bytes '16MB')"
 _HEAD = json.dumps(
     {
         **dict.fromkeys(("id", "status", *versions.ELEMENTS), "varchar"),
-        "meta": {"lastUpdated": "varchar"},
+        "meta": {"lastUpdated": "varchar", "versionId": "varchar"},
         "contained": [{"id": "varchar"}],
         "identifier": [{"system": "varchar", "value": "varchar"}],
     }
@@ -48,7 +47,9 @@ _AMOUNT = r'"amount"\s*:\s*\{[^{}]*"value"\s*:\s*"([^"]*)"'
 _CLAIMS = ("ExplanationOfBenefit", "Coverage")
 
 
-def read(workspace: Workspace, found: Sequence[Path], types: Collection[str]) -> list[str]:
+def read(
+    workspace: Workspace, export: Path, found: Sequence[Path], types: Collection[str]
+) -> list[str]:
     """Keeps the text of resources of `types`. Gives notices."""
     db, folder = workspace.db, workspace.scratch
     db.execute("set preserve_insertion_order = false")
@@ -75,9 +76,11 @@ def read(workspace: Workspace, found: Sequence[Path], types: Collection[str]) ->
     )
     db.execute(f"create view stored as {stored}")
     _refuse_faults(db)
-    _choose_copies(db)
+    _refuse_two_cms_versions(db)
+    copies.date_files(workspace, export, found)
+    copies.choose(db)
     _add_contained(db, types, folder / "contained.parquet")
-    return list(_notices(db))
+    return [*_notices(db), *copies.notices(db)]
 
 
 def _read_documents(
@@ -117,6 +120,7 @@ def _store(db: duckdb.DuckDBPyConnection, rows: str, types: Collection[str], int
                     nullif(head.id, ''), nullif(regexp_extract(url, '[^:/]+$'), ''), md5(body)
                 ) as id,
                 try_cast(head.meta.lastUpdated as timestamptz) as updated,
+                try_cast(head.meta.versionId as bigint) as version,
                 head.identifier as identifiers,
                 len(head.contained) > 0 as has_contained,
                 {versions.other_release("head")} as other_release,
@@ -170,7 +174,7 @@ def _refuse_faults(db: duckdb.DuckDBPyConnection) -> None:
     for path, kind, release in first("other_release", "other_release is not null"):
         raise InputError(
             f"one {kind} is FHIR {release}. Sayan reads R4 only. Export the data again"
-            " as R4; for BCDA and Blue Button, that is version 2 of the API.",
+            " as R4; for BCDA, AB2D and Blue Button, use version 3 of the API.",
             Path(path),
         )
     not_a_number = f"""type = 'ExplanationOfBenefit' and len(list_filter(
@@ -185,26 +189,18 @@ def _refuse_faults(db: duckdb.DuckDBPyConnection) -> None:
         )
 
 
-def _choose_copies(db: duckdb.DuckDBPyConnection) -> None:
-    db.execute(f"""
-        create table repeated as
-        select number from stored
-        qualify row_number() over (
-            partition by type, id order by updated desc nulls last, digest, file, number
-        ) > 1;
-
-        create table deleted as
-        select kept.number from stored as kept
-        join (select url, deleted from stored where type = '(deletion)') as deletion
-            on kept.type || '/' || kept.id = relative_address(deletion.url)
-        where not coalesce(kept.updated > deletion.deleted, false);
-
-        create view outermost as
-        select *, type || '/' || id as scope, true as counted, case
-            when number in (select number from repeated) then {literal(REPEATED)}
-            when number in (select number from deleted) then 'deleted'
-            when status = 'entered-in-error' then 'entered in error' end as reason
-        from stored where type not in ('Bundle', '(list)')""")
+def _refuse_two_cms_versions(db: duckdb.DuckDBPyConnection) -> None:
+    found = db.execute(f"""
+        select version, min(path)
+        from (select distinct file, {versions.CMS_VERSION} as version from stored)
+        join file on plain = file where version is not null group by all order by all""").fetchall()
+    if len(found) > 1:
+        raise InputError(
+            "is from version 2 of CMS's API, and the export also has version 3. They give one"
+            " Patient id to different people, and send each claim under a new id. Move version 2's"
+            " files out, or read them with another connector under another data_source.",
+            Path(found[0][1]),
+        )
 
 
 def _add_contained(db: duckdb.DuckDBPyConnection, types: Collection[str], into: Path) -> None:
@@ -223,7 +219,7 @@ def _add_contained(db: duckdb.DuckDBPyConnection, types: Collection[str], into: 
                             from_json(body, '{{"contained": ["json"]}}').contained::varchar[]
                         )) as body
                     from outermost
-                    where has_contained and reason is distinct from {literal(REPEATED)}
+                    where has_contained and {copies.is_current("reason")}
                 )
             )
             where head.resourceType in {literals(types)}

@@ -1,4 +1,4 @@
-"""Telling R4 from the releases around it. A resource does not say, so its elements must."""
+"""Telling releases of FHIR, and of CMS's API, apart. A resource does not say: its elements do."""
 
 from sayan.sql.quoting import literal, literals
 
@@ -35,6 +35,12 @@ _MARKS = (
 )
 
 ELEMENTS = sorted({element for _, _, element, _ in _MARKS})
+
+# JSON may escape a slash. Synthea borrows some of version 2's addresses, but not these.
+CMS_VERSION = r"""case when type not in ('Patient', 'Coverage', 'ExplanationOfBenefit') then null
+    when regexp_matches(body, 'bluebutton\.cms\.gov\\?/fhir\\?/(CodeSystem|StructureDef)') then 3
+    when regexp_matches(body, 'bluebutton\.cms\.gov\\?/resources[^"]*/(eob-type|bene_id)"') then 2
+    end"""
 
 
 def other_release(head: str) -> str:

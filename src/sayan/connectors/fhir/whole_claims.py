@@ -2,24 +2,69 @@
 
 from duckdb import DuckDBPyConnection
 
+from sayan.connectors.fhir.claim_status import CANCELLED, DENIED
 from sayan.connectors.fhir.mapping import PATIENT_ID, ResourceMapping, with_references
+from sayan.sql.quoting import literal, literals
+
+_SUPERSEDED = "replaced by another version of the claim"
+_DAY_IN_MS = 86_400_000
+
+
+def drop_superseded(db: DuckDBPyConnection, mapping: ResourceMapping) -> None:
+    """Leaves one version of each of CMS's claims, whose versions share only a control number.
+
+    The national history beats the shared systems, and then the later wins. A cancellation comes
+    with the version that follows it, so on one day it loses. Two adjustments of one original
+    are versions too, whatever their own numbers.
+    """
+    # Nothing promises that a drug plan numbers each refill anew.
+    fill = "main.dispensing_date" if mapping.table == "pharmacy_claim" else "null"
+    latest = f"""created desc nulls last, first_day desc nulls last,
+        epoch_ms(updated) // {_DAY_IN_MS} desc nulls last,
+        _reason is not distinct from {literal(CANCELLED)}, updated desc nulls last, _id desc"""
+    db.execute(f"""
+        with version as (
+            select main.*, {PATIENT_ID} as patient_id, {fill} as fill, file_date.first_day
+            from {with_references(mapping)}
+            join file on file.plain = main._file join file_date using (path)
+            where main._place = 1 and main.control_number is not null
+                and (main._reason is null or main._reason in {literals([CANCELLED, DENIED])})
+        ),
+        standing as (
+            from version qualify row_number() over (
+                partition by patient_id, control_number, fill order by is_shared_system, {latest}
+            ) = 1
+        ),
+        last_adjustment as (
+            from standing qualify row_number() over (
+                partition by patient_id, coalesce(original_number, 'own ' || _id) order by {latest}
+            ) = 1
+        )
+        update {mapping.staged} set _reason = {literal(_SUPERSEDED)}
+        where _reason is null
+            and _id in (select _id from version except select _id from last_adjustment)""")
 
 
 def drop_replaced(db: DuckDBPyConnection, mapping: ResourceMapping) -> None:
     """Drops a claim that `related` says another claim of the same patient has replaced.
 
-    A cancelled claim still replaces the one before it. Two versions that share a claim number
-    each seem to replace the other, and then the later stays.
+    A cancelled, denied or superseded claim still replaces the one before it. Two versions that
+    share a claim number each seem to replace the other, and then the later stays.
     """
     db.execute(f"""
         with claim as (
             select main._id, {PATIENT_ID} as patient_id, main.known_as, main.related,
+                main.control_number,
                 {{created: coalesce(main.created, '-infinity'), id: main._id}} as age
             from {with_references(mapping)}
-            where main._place = 1 and coalesce(main._reason, 'cancelled') = 'cancelled'
+            where main._place = 1 and (
+                main._reason is null
+                or main._reason in {literals([CANCELLED, DENIED, _SUPERSEDED])}
+            )
         ),
         mention as (
-            select _id, patient_id, age, other.relationship, unnest(other.names) as name
+            select _id, patient_id, age, control_number, other.relationship,
+                unnest(other.names) as name
             from (select *, unnest(related) as other from claim)
             where other.relationship in ('prior', 'replaces', 'replacedby')
         ),
@@ -27,9 +72,10 @@ def drop_replaced(db: DuckDBPyConnection, mapping: ResourceMapping) -> None:
             select if(relationship = 'replacedby', mention.age, named.age) as earlier,
                 if(relationship = 'replacedby', named.age, mention.age) as later
             from mention
-            join (select _id, patient_id, age, unnest(known_as) as name from claim) as named
+            join (select *, unnest(known_as) as name from claim) as named
                 on named.name = mention.name and named._id <> mention._id
                 and named.patient_id is not distinct from mention.patient_id
+                and coalesce(named.control_number <> mention.control_number, true)
         )
         update {mapping.staged} set _reason = 'replaced by a later claim'
         where _reason is null and _id in (
