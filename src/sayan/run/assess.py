@@ -86,7 +86,7 @@ def _evidence(
     acceptances: Acceptances,
 ) -> Iterator[Evidence]:
     project, engine, snapshots = session.project, session.engine, session.before.snapshots
-    baselines, books = snapshots.current, loaded.books
+    baselines = snapshots.current
     shortfalls = [*loaded.shortfalls, *findings.shortfalls]
     profiles = profile.recorded(engine, baselines.values())
     earlier = history.outcomes_of(engine, baselines.values())
