@@ -41,17 +41,24 @@ def init(
     draft = draft_project(folder, [*files, *(more or ())])
     if json:
         return terminal.print_json(
-            {"connectors": draft.connectors, "mapped": draft.mapped, "left_out": draft.left_out}
+            {
+                "connectors": draft.connectors,
+                "mapped": draft.mapped,
+                "left_out": draft.left_out,
+                "tie_out": draft.tie_out,
+            }
         )
     _print_draft(draft)
     if draft.connectors and not draft.models:
         return terminal.say(f"\nLook over {folder / 'sayan.yml'}, then run: sayan build {where}")
-    task = "Read each REVIEW in" if draft.models else "Write a model for each table in"
+    task = "Look over" if draft.models else "Write a model for each table in"
+    if any(each.warnings for each in draft.mapped):
+        task = "Read each REVIEW in"
     return terminal.say(f"\n{task} {folder / 'models'}, then run: sayan check {where}")
 
 
 def _print_draft(draft: "Draft") -> None:
-    from sayan.cli.terminal import count, print_table, say
+    from sayan.cli.terminal import count, money, print_table, say
 
     for entry in draft.connectors:
         say(f"The {entry['kind']} connector will read {entry['path']}, as seen from the project.")
@@ -72,3 +79,17 @@ def _print_draft(draft: "Draft") -> None:
         if lines:
             say(f"\n{title}", "bold")
             say("\n".join(f"  {line}" for line in lines))
+    if draft.tie_out:
+        say("\nTie-out", "bold")
+        labels = {"file": "{}", "set aside": "set aside: {}", "draft": "in the draft"}
+        rows = [
+            (
+                each.table,
+                labels[each.stage].format(each.name),
+                count(each.rows),
+                None if each.claims is None else count(each.claims),
+                None if each.paid is None else money(each.paid),
+            )
+            for each in draft.tie_out
+        ]
+        print_table(("table", "file", "rows", "claims", "paid"), rows, null="", indent="  ")

@@ -13,6 +13,7 @@ from sayan.inputs.files.watch import Watch
 from sayan.project.control_totals import control_totals_file
 from sayan.project.project import PROJECT_FILE
 from sayan.run.feeds.connectors import ConnectorFeed, ConnectorRun, configured_connectors
+from sayan.run.feeds.neighbours import unread_neighbours
 from sayan.run.feeds.queries import ModelFeed, TableFeed
 from sayan.run.session import Session
 from sayan.store.receipts import Receipts
@@ -63,8 +64,12 @@ def find_supply(session: Session, before: Receipts, left_out: Collection[Path]) 
     if totals := control_totals_file(project):
         read.add(totals.resolve())
     unused = () if project.host else (file for file in found.unused if file.resolve() not in read)
+    known = read.union(
+        file.resolve() for own in (found.unused, *found.tables.values()) for file in own
+    )
     notices = [
         *map(_was_not_used, unused),
+        *unread_neighbours(session.models.source_files, known),
         *session.models.unused(),
         *(notice for run in connectors for notice in run.receipt.notices),
         *_passed_over_tables(session, files),

@@ -1,7 +1,8 @@
 """Numbers a claim's lines, and sees that each amount counts once."""
 
 from sayan.contract import Type
-from sayan.tools.drafting.joins import Joined
+from sayan.tools.drafting.adjustments import line_of_claim
+from sayan.tools.drafting.joins import Joined, owner_of
 from sayan.tools.drafting.profile import Field
 from sayan.tools.drafting.selection import Selection
 from sayan.tools.drafting.values import as_type
@@ -19,32 +20,42 @@ def draft_lines(selection: Selection) -> None:
         if proposal.slots:
             _unfold(selection)
         return
-    claim = sql["claim_id"]
-    claims = source.count_distinct(claim)
-    # Lines are numbered within a file, so that a claim sent twice fails the key, not counts twice.
+    bill = ", ".join(selection.bill)
+    claims = source.count_distinct(bill)
     order = [each.sql for name, each in proposal.columns.items() if name != "claim_id"]
-    order = list(dict.fromkeys(order + [SLOT] * bool(proposal.slots)))
-    within = f"over (\n    partition by {claim}, _file\n    order by {', '.join(order)}\n)"
+    ordered = ", ".join(dict.fromkeys(order + [SLOT] * bool(proposal.slots)))
+
+    def numbered_within(values: list[str]) -> str:
+        # Within a file, so that a claim sent twice meets its own key, and does not count twice.
+        listed = ", ".join(dict.fromkeys([*values, selection.file]))
+        return f"row_number() over (\n    partition by {listed}\n    order by {ordered}\n)"
+
+    is_first = f"{numbered_within(selection.bill)} = 1"
     if "claim_line_number" in sql:
-        is_first = (
-            f"row_number() over (partition by {claim} order by {sql['claim_line_number']}) = 1"
-        )
-        if repeats := source.rows - source.count_distinct(claim, sql["claim_line_number"]):
-            note = f"{repeats:,} rows repeat a claim and line; keep only each claim's final version"
+        line = sql["claim_line_number"]
+        is_first = f"row_number() over (partition by {bill} order by {line}) = 1"
+        if isinstance(source, Joined):
+            selection.put(
+                "claim_line_number", f"coalesce({line}, 1)", "1 for a header without lines"
+            )
+        repeats = source.rows - source.count_distinct(bill, line)
+        if repeats and not selection.is_netted:
+            note = f"{repeats:,} rows repeat a claim and line, and nothing tells which is final"
             selection.put("claim_line_number", sql["claim_line_number"], note, warn=True)
-        elif isinstance(source, Joined):
-            number = f"coalesce({sql['claim_line_number']}, 1)"
-            selection.put("claim_line_number", number, "1 for a header without lines")
-    elif claims == source.rows:
-        is_first = "true"
+    elif selection.is_netted and not proposal.slots:
+        number = "1"
+        if service := ", ".join(line_of_claim(selection)):
+            rank = f"dense_rank() over (\n    partition by {sql['claim_id']} order by {service}\n)"
+            number = f"cast({rank} as integer)"
+        selection.put("claim_line_number", number, "a reversal has the number of what it reverses")
+    elif source.count_distinct(*selection.version) == source.rows:
         number = f"cast({SLOT} as integer)" if proposal.slots else "1"
         selection.put("claim_line_number", number, "the file has one row for each claim")
     else:
-        is_first = f"row_number() {within} = 1"
         note = "the file has none, so lines are numbered here"
         if copies := source.rows - source.count_distinct(*(each.sql for each in source.fields)):
             note += f"; {copies:,} rows are copies of others, and their amounts count too"
-        number = f"cast(row_number() {within} as integer)"
+        number = f"cast({numbered_within(selection.version)} as integer)"
         selection.put("claim_line_number", number, note, warn=bool(copies))
 
     for column in [name for name in sql if name.endswith("_amount") and name in proposal.columns]:
@@ -68,6 +79,8 @@ def _place_once(selection: Selection, column: str, is_first: str) -> None:
     ):
         note = f"{field.sql} repeats on every line of a claim, so it is placed on the first only"
         selection.put(column, f"case when {is_first} then {amount} end", note, warn=True)
+        if column == "paid_amount":
+            selection.repeats_paid = _is_on_every_line(selection, field)
     elif (
         column == "paid_amount" and other and (total := _differing_total(selection, amount, other))
     ):
@@ -75,6 +88,8 @@ def _place_once(selection: Selection, column: str, is_first: str) -> None:
         placed = f"case when {total} is null then {amount} when {is_first} then {total} end"
         selection.put(column, placed, note, warn=True)
         selection.used = selection.used - {field.header} | {other.header}
+        selection.paid_fields = [other]
+        selection.repeats_paid = _is_on_every_line(selection, other)
     elif not _is_named_for_line(field) and claims and same / claims >= _NEARLY_ALL:
         note = (
             f"{field.sql} is the same on every line of {same:,} of {claims:,} claims with several"
@@ -83,6 +98,12 @@ def _place_once(selection: Selection, column: str, is_first: str) -> None:
         selection.put(column, None if is_evident else selection.sql[column], note, warn=True)
         if is_evident:
             selection.used.discard(field.header)
+
+
+def _is_on_every_line(selection: Selection, field: Field) -> bool:
+    """In the file itself, and not only once its header is joined to it."""
+    source = selection.proposal.source
+    return not isinstance(source, Joined) or owner_of(source, field)[0] is source.main
 
 
 def _is_named_for_line(field: Field) -> bool:
@@ -106,7 +127,7 @@ def _repeats(selection: Selection, field: Field, amount: str) -> tuple[int, int,
         select count(*) filter (same), count(*), coalesce(sum(n), 0) from (
             select min({amount}) = max({amount}) and count({amount}) = count(*) as same,
                 count(*) as n
-            from {source.table} group by {selection.sql["claim_id"]}
+            from {source.table} group by {", ".join(selection.bill)}
             having count(*) > 1 and bool_or({amount} <> 0) and {is_mixed}
         )
     """)
@@ -123,7 +144,7 @@ def _differing_total(selection: Selection, amount: str, other: Field) -> str | N
         select bool_and(same) and bool_or(abs(gap) > 0.01) from (
             select min({total}) = max({total}) as same,
                 max({total}) - coalesce(sum({amount}), 0) as gap
-            from {source.table} group by {selection.sql["claim_id"]}
+            from {source.table} group by {", ".join(selection.bill)}
         )
     """)
     return total if differs else None
@@ -134,7 +155,7 @@ def _unfold(selection: Selection) -> None:
     proposal, sql = selection.proposal, selection.sql
     for name in proposal.columns:
         if name.endswith("_amount") and name in sql:
-            note = selection.notes[name] + "; once for each row"
+            note = selection.notes.get(name, "by name") + "; once for each row"
             selection.put(name, f"case when {SLOT} = 1 then {sql[name]} end", note)
     names = [name for name in proposal.slots if name in sql]
     lists = "".join(f",\n        {sql[name]} as _{name}" for name in names)
@@ -146,8 +167,8 @@ def _unfold(selection: Selection) -> None:
     ]
     most = max(max(each) for each in proposal.slots.values())
     selection.rows = (
-        f"(\n    -- REVIEW: a row holds up to {most} lines. Empty ones are dropped."
-        f"\n    select\n        *{lists}\n    from {proposal.source.relation('raw.')}\n"
+        f"(\n    -- A row holds up to {most} lines. Empty ones are dropped."
+        f"\n    select\n        *{lists}\n    from {selection.relation}\n"
         f"    cross join generate_series(1, {most}) as slots({SLOT})\n) as lines\n"
         "where " + "\n    or ".join(tests)
     )

@@ -1,10 +1,13 @@
 """From a proposal to SQL for each column, with what the keys need and the file lacks."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from sayan.contract import INPUT_TABLES, Type
 from sayan.sql.quoting import literal
+from sayan.tools.drafting.adjustments import draft_adjustments
 from sayan.tools.drafting.lines import SLOT, draft_lines
+from sayan.tools.drafting.lookups import Directory, look_up_npis
 from sayan.tools.drafting.matching import CLAIM_TABLES, Proposal
 from sayan.tools.drafting.planning import YEAR_IN_NAME
 from sayan.tools.drafting.selection import Selection
@@ -28,9 +31,16 @@ _CODE_OF_SYSTEM = {
 _BY_SHAPE = "by the codes' shapes"
 
 
-def draft_selection(proposal: Proposal, label: str, scratch: Path) -> Selection:
+def draft_selection(
+    proposal: Proposal,
+    label: str,
+    scratch: Path,
+    *,
+    is_dated: bool,
+    directories: Sequence[Directory],
+) -> Selection:
     table = INPUT_TABLES[proposal.table]
-    selection = Selection(proposal, notes=dict(proposal.doubts))
+    selection = Selection(proposal, notes=dict(proposal.doubts), is_dated=is_dated)
     wanted = {
         field.header: READ_AS[kind]
         for column, kind in table.types.items()
@@ -48,7 +58,11 @@ def draft_selection(proposal: Proposal, label: str, scratch: Path) -> Selection:
         selection.put("death_flag", f"cast({death} is not null as integer)", "from the date")
     if table.name == "eligibility":
         _enrollment(selection)
+    if table.name in CLAIM_TABLES:
+        _doubt_paid_amount(selection)
+        draft_adjustments(selection)
     if table.name == "medical_claim":
+        look_up_npis(selection, directories)
         _claim_dates_and_type(selection)
     _code_systems(selection)
     if table.name in CLAIM_TABLES:
@@ -59,9 +73,25 @@ def draft_selection(proposal: Proposal, label: str, scratch: Path) -> Selection:
         if column in table.types and column not in selection.sql:
             note = proposal.doubts.get(column, "a placeholder") + "; keep it the same in all models"
             selection.put(column, literal(label), note)
-    if "file_name" in table.types:
-        selection.sql.setdefault("file_name", "_file")
+    if is_dated:
+        selection.sql["file_name"] = selection.file
+    elif "file_name" in table.types:
+        selection.sql.setdefault("file_name", selection.file)
     return selection
+
+
+def _doubt_paid_amount(selection: Selection) -> None:
+    proposal = selection.proposal
+    is_flagged = any(each.startswith("paid_amount") for each in selection.warnings)
+    if "paid_amount" not in selection.sql:
+        if not is_flagged:
+            note = selection.notes.get("paid_amount", "no header was found for it")
+            selection.put("paid_amount", None, note, warn=True)
+        return
+    selection.paid_fields = proposal.fields_of("paid_amount")
+    other = proposal.runners_up.get("paid_amount")
+    if other and not is_flagged and other.name.words.isdisjoint({"claim", "header", "total"}):
+        selection.warnings.append(f"paid_amount: {selection.notes['paid_amount']}")
 
 
 def _map(selection: Selection, column: str, kind: Type, refused: dict[str, str]) -> None:
@@ -161,7 +191,7 @@ def _claim_dates_and_type(selection: Selection) -> None:
             if line not in sql:
                 selection.put(line, day, "the row's date")
             if "claim_id" in sql and _varies(selection, day):
-                whole = f"{extreme}({day}) over (partition by {sql['claim_id']})"
+                whole = f"{extreme}({day}) over (partition by {', '.join(selection.bill)})"
                 selection.put(claim, whole, "over the claim's lines")
             elif claim not in sql:
                 selection.put(claim, day, "the row's date")
@@ -197,8 +227,8 @@ def _claim_dates_and_type(selection: Selection) -> None:
 
 
 def _varies(selection: Selection, value: str) -> bool:
-    source, claim = selection.proposal.source, selection.sql["claim_id"]
-    return source.count_distinct(claim, value) > source.count_distinct(claim)
+    source, bill = selection.proposal.source, selection.bill
+    return source.count_distinct(*bill, value) > source.count_distinct(*bill)
 
 
 def _code_systems(selection: Selection) -> None:
@@ -226,9 +256,11 @@ def _make_id(selection: Selection, column: str) -> None:
     source = selection.proposal.source
     values = ", ".join(field.sql for field in source.fields if field.header in selection.used)
     digest = f"md5(concat_ws('|', {literal(source.name)}, {values}))"
+    # A row that a later file repeats gets the same id, and so counts once.
+    within = digest + ", _file" * selection.is_dated
     selection.put(
         column,
-        f"{digest}\n|| '-' || row_number() over (\n    partition by {digest}\n)",
+        f"{digest}\n|| '-' || row_number() over (\n    partition by {within}\n)",
         "the file has none, so one is made from the row's values",
         warn=column == "claim_id",
     )

@@ -1,31 +1,39 @@
 """Decisions that take all the sources together: who a person is, and what would count twice."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import permutations, product
 
 from sayan.contract import INPUT_TABLES
+from sayan.tools.drafting.headers import have_same_claims, join_headers
 from sayan.tools.drafting.joins import Joined, can_join, join
 from sayan.tools.drafting.matching import CLAIM_TABLES, Proposal, match, propose
 from sayan.tools.drafting.profile import RawTable
+from sayan.tools.drafting.reasons import why_no_table
 from sayan.tools.drafting.signs import WHO
 
 ENROLLED_TABLES = (*CLAIM_TABLES, "eligibility")
 YEAR_IN_NAME = r"(?:^|\D)((?:19|20)\d\d)(?:\D|$)"
 
 
-def plan(sources: Sequence[RawTable]) -> tuple[list[Proposal], dict[str, str]]:
-    """A proposal for each source that feeds a table, and the reason for each other source."""
+def plan(
+    sources: Sequence[RawTable], dated: Collection[str]
+) -> tuple[list[Proposal], dict[str, str]]:
+    """A proposal for each source that feeds a table, and the reason for each other source.
+
+    `dated` names the sources whose files all have a date.
+    """
     person_headers = {header for source in sources if (header := _person_header(source))}
     proposals, left_out = [], {}
-    for source in _with_headers_joined(sources, person_headers):
+    remaining, unjoined = _with_headers_joined(sources, person_headers, dated)
+    for source in remaining:
         if proposal := propose(source, person_headers):
             proposals.append(proposal)
         else:
-            left_out[source.name] = "its columns fit no Input Layer table"
+            left_out[source.name] = why_no_table(source, person_headers)
 
     people = [proposal for proposal in proposals if proposal.table == "patient"]
-    proposals = [_with_demographics(each, people, person_headers) for each in proposals]
+    proposals = [_with_demographics(each, people, person_headers, dated) for each in proposals]
     lent = {each.source.other.name for each in proposals if isinstance(each.source, Joined)}
     tables = {proposal.table for proposal in proposals}
     if tables & {*CLAIM_TABLES} and tables <= {
@@ -54,12 +62,16 @@ def plan(sources: Sequence[RawTable]) -> tuple[list[Proposal], dict[str, str]]:
             )
         else:
             kept.append(proposal)
+    left_out |= {name: why for name, why in unjoined.items() if name in left_out}
     _agree([proposal for proposal in kept if proposal.table in ENROLLED_TABLES])
     return sorted(kept, key=lambda each: each.source.name), left_out
 
 
-def _with_headers_joined(sources: Sequence[RawTable], person_headers: set[str]) -> list[RawTable]:
-    """A file of claim lines takes in the file that has one row for each of its claims."""
+def _with_headers_joined(
+    sources: Sequence[RawTable], person_headers: set[str], dated: Collection[str]
+) -> tuple[list[RawTable], dict[str, str]]:
+    """A file of claim lines takes in the file that has their headers. Also gives why one cannot."""
+    unjoined = {}
     remaining = {source.name: source for source in sources}
     claims = [match(source, "medical_claim", False, person_headers) for source in sources]
     claims = [each for each in claims if each.has("claim_id")]
@@ -67,22 +79,21 @@ def _with_headers_joined(sources: Sequence[RawTable], person_headers: set[str]) 
         are_lines = lines.has("claim_line_number") and lines.has("hcpcs_code revenue_center_code")
         are_headers = not headers.has("claim_line_number") and headers.has(WHO)
         are_free = all(remaining.get(each.source.name) is each.source for each in (lines, headers))
-        keys = lines.columns["claim_id"], headers.columns["claim_id"]
-        if (
-            are_lines
-            and are_headers
-            and are_free
-            and can_join(lines.source, keys[0], headers.source, keys[1])
-        ):
-            fields = [each for each in headers.source.fields if each is not keys[1]]
-            # A full join loses neither a header without lines nor lines without a header.
-            remaining[lines.source.name] = join(lines.source, headers.source, keys, fields, "full")
+        if not (are_lines and are_headers and are_free and have_same_claims(lines, headers)):
+            continue
+        names = lines.source.name, headers.source.name
+        joined = join_headers(lines, headers, are_dated=all(name in dated for name in names))
+        if isinstance(joined, str):
+            why = f"raw.{names[0]} has the lines of raw.{names[1]}, but {joined}"
+            unjoined |= dict.fromkeys(names, why)
+        else:
+            remaining[lines.source.name] = joined
             del remaining[headers.source.name]
-    return list(remaining.values())
+    return list(remaining.values()), unjoined
 
 
 def _with_demographics(
-    spans: Proposal, people: Sequence[Proposal], person_headers: set[str]
+    spans: Proposal, people: Sequence[Proposal], person_headers: set[str], dated: Collection[str]
 ) -> Proposal:
     """Core takes a member's sex and birth date from eligibility, even if patient has them."""
     if spans.table != "eligibility" or spans.has("birth_date"):
@@ -90,7 +101,12 @@ def _with_demographics(
     ids = ("person_id", "member_id")
     for other, mine, theirs in product(people, ids, ids):
         key, other_key = spans.columns.get(mine), other.columns.get(theirs)
-        if key and other_key and can_join(spans.source, key, other.source, other_key):
+        is_dated = other.source.name in dated
+        if (
+            key
+            and other_key
+            and can_join(spans.source, key, other.source, other_key, per_file=is_dated)
+        ):
             fields = [
                 field
                 for name, field in other.columns.items()
@@ -98,7 +114,9 @@ def _with_demographics(
                 and name not in ids
                 and not spans.has(name)
             ]
-            joined = join(spans.source, other.source, (key, other_key), fields, "left")
+            joined = join(
+                spans.source, other.source, (key, other_key), fields, "left", takes_newest=is_dated
+            )
             return match(joined, spans.table, spans.is_named, person_headers)
     return spans
 

@@ -102,7 +102,8 @@ class RawTable:
         return schema + identifier(self.name)
 
     def store(self, relation: FileRelation) -> None:
-        self.connection.execute(f"create or replace table {self.table} as {relation.query}")
+        rows = f"select *, {FILE_COLUMN} as _file from ({relation.query})"
+        self.connection.execute(f"create or replace table {self.table} as {rows}")
 
     def ask(self, query: str) -> tuple[Any, ...]:
         return self.connection.execute(query).fetchall()[0]

@@ -4,24 +4,33 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import duckdb
+
 from sayan.contract import INPUT_TABLES
 from sayan.engines import local
-from sayan.errors import ConfigError, InputError
+from sayan.errors import ConfigError, InputError, SayanError
+from sayan.inputs.deliveries.dates import date_of_path
 from sayan.inputs.files.formats import looks_like_data
+from sayan.privacy import without_values
 from sayan.project.project import PROJECT_FILE
 from sayan.project.sources import matching_files
 from sayan.sql.quoting import literal
+from sayan.tools.drafting.deliveries import draft_delivery
+from sayan.tools.drafting.joins import owner_of
+from sayan.tools.drafting.lookups import directories_among
 from sayan.tools.drafting.mapping import draft_selection
-from sayan.tools.drafting.planning import plan
+from sayan.tools.drafting.paths import patterns_for, periods_of
+from sayan.tools.drafting.planning import ENROLLED_TABLES, plan
 from sayan.tools.drafting.profile import RawTable
 from sayan.tools.drafting.selection import Selection
 from sayan.tools.drafting.sources import profile_files
 from sayan.tools.drafting.standard_files import recognise
 from sayan.tools.drafting.starter import STARTER
+from sayan.tools.drafting.tie_out import Tally, tally_files, tally_model
 from sayan.tools.drafting.writing import model_text, project_text
 
 _WORTH_NAMING = (
@@ -60,6 +69,7 @@ class Draft:
     mapped: list[Mapped] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
     """A sentence for each file or source that feeds no table."""
+    tie_out: list[Tally] = field(default_factory=list)
 
     @property
     def connectors(self) -> list[dict[str, Any]]:
@@ -129,7 +139,6 @@ def _draft_mappings(
         for file in files
         if not looks_like_data(file)
     ]
-    selections: list[Selection] = []
     with (
         TemporaryDirectory(prefix="sayan-") as temporary,
         local.connect(Path(temporary, "profile-spill"), ordered=True) as connection,
@@ -138,19 +147,63 @@ def _draft_mappings(
         # The files' rows wait on disk, not in memory.
         connection.execute(f"attach {literal(scratch / 'profile.duckdb')}; use profile")
         sources, problems = profile_files(list(filter(looks_like_data, files)), connection, scratch)
-        proposals, reasons = plan(sources)
-        for proposal in proposals:
-            try:
-                selections.append(draft_selection(proposal, label, scratch))
-            except InputError as error:
-                problems.append(str(error))
-    draft.left_out += [*problems, *(f"raw.{name}: {why}." for name, why in reasons.items())]
-    for table in INPUT_TABLES:
-        if feeding := [each for each in selections if each.proposal.table == table]:
-            draft.models[table] = model_text(table, feeding)
-            draft.mapped += map(_summary, feeding)
-    if sources:
-        draft.settings["sources"] = {each.name: _entry(each, folder, given) for each in sources}
+        draft.left_out += problems
+        selections = _draft_selections(draft, sources, label, folder, scratch)
+        entries = {each.name: _entry(each, selections, folder, given) for each in sources}
+        if entries:
+            draft.settings["sources"] = entries
+        for table in INPUT_TABLES:
+            if feeding := [each for each in selections if each.proposal.table == table]:
+                _draft_table(draft, feeding, sources, folder, scratch)
+
+
+def _draft_selections(
+    draft: Draft, sources: Sequence[RawTable], label: str, folder: Path, scratch: Path
+) -> list[Selection]:
+    dated = {each.name for each in sources if periods_of(each.files, folder)}
+    proposals, reasons = plan(sources, dated)
+    directories = directories_among(sources)
+    selections = []
+    for proposal in proposals:
+        is_dated = proposal.source.name in dated
+        try:
+            selections.append(
+                draft_selection(
+                    proposal, label, scratch, is_dated=is_dated, directories=directories
+                )
+            )
+        except InputError as error:
+            draft.left_out.append(str(error))
+    looked_up = {name for each in selections for name in each.looked_up}
+    for source in sources:
+        if source.name in reasons and source.name not in looked_up:
+            first, *others = source.files
+            more = f" and {len(others):,} more" if others else ""
+            draft.left_out.append(f"{first}{more}, as raw.{source.name}: {reasons[source.name]}.")
+    return selections
+
+
+def _draft_table(
+    draft: Draft,
+    feeding: Sequence[Selection],
+    sources: Sequence[RawTable],
+    folder: Path,
+    scratch: Path,
+) -> None:
+    table = feeding[0].proposal.table
+    if entry := draft_delivery(feeding, folder):
+        draft.settings.setdefault("deliveries", []).append(entry)
+    draft.models[table] = model = model_text(table, feeding)
+    if table in ENROLLED_TABLES:
+        draft.tie_out += [tally for each in feeding for tally in tally_files(each)]
+        try:
+            draft.tie_out += tally_model(
+                table, model, entry, sources=sources, folder=folder, scratch=scratch
+            )
+        except (SayanError, duckdb.Error) as error:
+            cause = str(error) if isinstance(error, SayanError) else without_values(str(error))
+            feeding[0].warnings.append(f"no tie-out, and a build will stop too: {cause}")
+    draft.mapped += map(_summary, feeding)
 
 
 def _summary(selection: Selection) -> Mapped:
@@ -162,13 +215,38 @@ def _summary(selection: Selection) -> Mapped:
     return Mapped(source.label, table, source.rows, used, unused, absent, selection.warnings)
 
 
-def _entry(source: RawTable, folder: Path, given: Mapping[str, Sequence[Path]]) -> Any:
-    """A folder or pattern that gave just these files is kept, so that later ones are read too."""
+def _entry(
+    source: RawTable,
+    selections: Sequence[Selection],
+    folder: Path,
+    given: Mapping[str, Sequence[Path]],
+) -> Any:
+    paths = _paths(source, folder, given)
+    entry: dict[str, Any] = {"path": paths if paths[1:] else paths[0]}
+    for each in selections:
+        if len(each.paid_fields) == 1 and not each.repeats_paid and "paid_amount" in each.sql:
+            owner, header = owner_of(each.proposal.source, each.paid_fields[0])
+            if owner is source:
+                entry["paid"] = header
+    if source.types:
+        entry["types"] = source.types
+    return entry if len(entry) > 1 else entry["path"]
+
+
+def _paths(source: RawTable, folder: Path, given: Mapping[str, Sequence[Path]]) -> list[str]:
+    """Such that later files are read too: the user's own folder or pattern, or one for the date."""
     whole = [Path(pattern) for pattern, found in given.items() if list(found) == source.files]
-    whole = [path for path in whole if not folder.resolve().is_relative_to(path.resolve())]
-    paths = [_from_project(path.expanduser(), folder) for path in whole[:1] or source.files]
-    path = paths if paths[1:] else paths[0]
-    return {"path": path, "types": source.types} if source.types else path
+    whole = [
+        path.expanduser()
+        for path in whole
+        if not folder.resolve().is_relative_to(path.resolve()) and not path.expanduser().is_file()
+    ]
+    is_dated_folder = whole and whole[0].is_dir() and date_of_path(PurePath(whole[0].name))
+    if whole and not is_dated_folder:
+        return [_from_project(whole[0], folder)]
+    paths = [_from_project(file, folder) for file in source.files]
+    patterns = patterns_for(paths, folder) if periods_of(source.files, folder) else None
+    return patterns or [_from_project(path, folder) for path in whole[:1]] or paths
 
 
 def _from_project(path: Path, folder: Path) -> str:

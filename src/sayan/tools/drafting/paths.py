@@ -1,0 +1,61 @@
+"""The dates in a source's file names, and a pattern that will match the next delivery too."""
+
+import glob
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path, PurePath
+
+from sayan.inputs.deliveries.dates import Period, date_of_path, dates_of_paths
+from sayan.project.sources import matching_files
+
+_MONTH = (
+    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+)
+_PIECE = rf"(?:\d+|(?<![a-z])(?:{_MONTH}|q[1-4])(?![a-z]))"
+_STAMP = re.compile(rf"(?i)(?:(?<![a-z])d(?=\d{{6}}))?{_PIECE}(?:[-_. ,]*(?:t|to)?[-_]?{_PIECE})*")
+
+
+def periods_of(files: Sequence[Path], folder: Path) -> dict[Path, Period] | None:
+    """As a build in `folder` will date them. None unless all have a date."""
+    paths = {file: PurePath(os.path.relpath(file, folder)) for file in files}
+    dates = dates_of_paths(set(paths.values()))
+    found = {file: period for file, path in paths.items() if (period := dates[path])}
+    return found if len(found) == len(files) else None
+
+
+def patterns_for(paths: Sequence[str], folder: Path) -> list[str] | None:
+    """None if each pattern that would match later files also matches a file that is not given."""
+    root = folder.resolve()
+    own = {Path(os.path.normpath(root / path)).resolve() for path in paths}
+    for with_folders in (True, False):
+        patterns = list(dict.fromkeys(_pattern(p, root, with_folders=with_folders) for p in paths))
+        # The project's folder is not there yet, so a path cannot pass through it.
+        whole = (os.path.normpath(Path(glob.escape(str(root)), each)) for each in patterns)
+        if {file.resolve() for each in whole for file in matching_files(Path(), each)} == own:
+            return patterns
+    return None
+
+
+def _pattern(path: str, root: Path, *, with_folders: bool) -> str:
+    parts = PurePath(path).parts
+    # The folders that the project lies in too say nothing about a delivery.
+    common = sum(root.is_relative_to(each) for each in PurePath(path).parents if each.is_absolute())
+    fixed = common if with_folders else len(parts) - 1
+    steps = [glob.escape(part) for part in parts]
+    after_year = False
+    for place in range(fixed, len(parts)):
+        is_month = after_year and re.fullmatch(rf"(?i)(\w+=)?{_PIECE}", parts[place]) is not None
+        if is_month:
+            steps[place] = "*"
+        else:
+            steps[place] = _STAMP.sub(_wildcard, steps[place])
+        after_year = steps[place] != glob.escape(parts[place])
+    return PurePath(*steps).as_posix()
+
+
+def _wildcard(stamp: re.Match[str]) -> str:
+    if not date_of_path(PurePath(stamp[0])):
+        return stamp[0]
+    return "[0-9]*" if stamp[0][0].isdigit() else "*[0-9]"
