@@ -186,3 +186,14 @@ def test_a_later_file_is_read_and_its_neighbours_are_named_without_people(tmp_pa
         "52 files beside those of the source claims: dental_202505.csv, Q*.csv, claims_*.csv."
         in notice
     )
+
+
+def test_a_claims_total_is_not_placed_on_a_denied_line(drafted):
+    text = lines("Status", "A,1,1,80,DENIED", "A,2,1,80,PAID").replace("Paid Amt", "Claim Paid Amt")
+    assert standing(drafted(claims=text)) == (1, 80)
+
+
+def test_deliveries_in_dated_folders_are_told_apart(tmp_path):
+    write(tmp_path / "in/2025-04/claims.csv", lines("", "A,1,1,100", "B,1,1,7"))
+    write(tmp_path / "in/2025-05/claims.csv", lines("", "A,1,2,90"))
+    assert draft_project(tmp_path / "p", [str(tmp_path / "in")]).tie_out[-1].paid == 97

@@ -9,11 +9,11 @@ from sayan.tools.drafting.statuses import Statuses, read_statuses
 from sayan.tools.drafting.values import as_text
 
 VERSION, REPLACES, VOID = "x_version", "x_replaces", "x_void"
-_STATUS = "_status"
+STATUS = "_status"
 _SERVICE = ("claim_line_start_date", "claim_start_date", "dispensing_date")
 _SERVICE_CODES = ("hcpcs_code", "revenue_center_code", "ndc_code")
 _LATENESS = (
-    f"case {_STATUS} when 'replacement' then 3 when 'void' then 2 when 'paid' then 1 else 0 end"
+    f"case {STATUS} when 'replacement' then 3 when 'void' then 2 when 'paid' then 1 else 0 end"
 )
 
 
@@ -71,11 +71,11 @@ class _Adjustments:
         selection.bill = list(selection.version)
         selection.is_netted = self._needs_netting()
         if status:
-            selection.derived[_STATUS] = status
+            selection.derived[STATUS] = status
             selection.used.update(each.header for each in self.statuses.fields)
             # A negative row undoes its own share, which may be less than the whole line.
             unsigned = f" and coalesce({self.paid}, 0) >= 0" if selection.is_netted else ""
-            self.voids.append(f"{_STATUS} in ('void', 'denied'){unsigned}")
+            self.voids.append(f"{STATUS} in ('void', 'denied'){unsigned}")
             if rows := self._count(f"{status} in ('void', 'denied'){unsigned}"):
                 headers = ", ".join(each.sql for each in self.statuses.fields)
                 self.notes.append(f"void, reversed or denied rows, by {headers}, go ({rows:,})")
@@ -90,7 +90,7 @@ class _Adjustments:
         if notes := [*self.notes, *self.statuses.doubts]:
             selection.put(VOID, "\nor ".join(self.voids) or "false", "; ".join(notes), warn=True)
         elif self.voids:
-            note = "void and denied rows, and one that reverses an earlier file's"
+            note = "rows that do not count"
             selection.put(VOID, "\nor ".join(self.voids), note)
 
     def _count(self, condition: str) -> int:
@@ -146,13 +146,13 @@ class _Adjustments:
         if repeats:
             selection.bill += [each.sql for each in self.statuses.fields]
             selection.bill += [self.paid_on] if self.paid_on else []
-        if not (repeats or (status and self.file and not self.version)):
+        if not (repeats or status):
             return
         is_old = self._is_superseded(line, is_repeated=bool(repeats))
         note = "of the rows of one line, the last by paid date and status counts"
         if self.version:
             self.voids.append(is_old)
-            self.notes.append(note)
+            self.notes += [note] if repeats else []
         else:
             is_last = f"case when {is_old} then '0' else '1' end"
             selection.put(VERSION, is_last, note, warn=bool(repeats))
@@ -160,7 +160,7 @@ class _Adjustments:
     def _is_superseded(self, line: Sequence[str], *, is_repeated: bool) -> str:
         status, order = self.statuses.sql, []
         if self.paid_on:
-            order += [f"({_STATUS} = 'void' and {self.paid_on} is null) desc"] if status else []
+            order += [f"({STATUS} = 'void' and {self.paid_on} is null) desc"] if status else []
             order += [f"{self.paid_on} desc nulls last"]
         if status and self.paid and self.markers.statuses + self.markers.flags:
             # On one day, a payment that no void matches is the later bill.
@@ -172,24 +172,25 @@ class _Adjustments:
             f"rank() over (\n    partition by {', '.join(line)}\n"
             f"    order by {', '.join(order)}\n) > 1"
         )
-        claim = [self.claim, *self.file]
-        if status and is_repeated and self._replaces_whole_claims(status, claim):
+        claim, is_evident = self.selection.version, is_repeated or not self.markers.statuses
+        if status and is_evident and self._replaces_whole_claims(status, claim):
             test += (
-                f"\nor {_STATUS} = 'paid' and max(case when {_STATUS} = 'replacement' then 1 end)"
+                f"\nor {STATUS} = 'paid' and max(case when {STATUS} = 'replacement' then 1 end)"
                 f"\n    over (partition by {', '.join(claim)}) = 1"
             )
-        if is_repeated and (voids := self.statuses.voids_claim):
+        if voids := self.statuses.voids_claim:
             test += (
-                f"\nor {_STATUS} <> 'void' and max(case when {voids} then 1 end)"
+                f"\nor {STATUS} <> 'void' and max(case when {voids} then 1 end)"
                 f"\n    over (partition by {', '.join(claim)}) = 1"
             )
         return test
 
     def _is_undone(self, line: Sequence[str]) -> str:
         """Pairs each void row with one other row of its line and amount."""
-        same, is_void = ", ".join([*line, f"abs({self.paid})"]), f"{_STATUS} = 'void'"
+        same, is_void = ", ".join([*line, f"abs({self.paid})"]), f"{STATUS} = 'void'"
+        order = self.paid_on or self.paid
         return (
-            f"row_number() over (partition by {same}, {is_void} order by {self.paid_on or self.paid})"
+            f"row_number() over (partition by {same}, {is_void} order by {order})"
             f"\n<= case when {is_void}"
             f"\n    then count(case when not {is_void} then 1 end) over (partition by {same})"
             f"\n    else count(case when {is_void} then 1 end) over (partition by {same})\nend"

@@ -13,7 +13,7 @@ from sayan.tools.drafting.paths import periods_of
 from sayan.tools.drafting.selection import Selection
 
 _MOST = 0.6
-_NAMED_FULL = r"(?i)(?<![a-z])(full|cumulative|snapshot|refresh)(?![a-z])"
+_NAMED_FULL = r"(?i)(?<![a-z])(full|cumulative)(?![a-z])"
 _NAMED_WINDOW = r"(?i)(?<![a-z])(ytd|rolling|window)(?![a-z])"
 _MEANINGS = {
     "append": "every file adds its rows",

@@ -1,7 +1,7 @@
 """Numbers a claim's lines, and sees that each amount counts once."""
 
 from sayan.contract import Type
-from sayan.tools.drafting.adjustments import line_of_claim
+from sayan.tools.drafting.adjustments import STATUS, line_of_claim
 from sayan.tools.drafting.joins import Joined, owner_of
 from sayan.tools.drafting.profile import Field
 from sayan.tools.drafting.selection import Selection
@@ -25,15 +25,18 @@ def draft_lines(selection: Selection) -> None:
     order = [each.sql for name, each in proposal.columns.items() if name != "claim_id"]
     ordered = ", ".join(dict.fromkeys(order + [SLOT] * bool(proposal.slots)))
 
-    def numbered_within(values: list[str]) -> str:
+    # A claim's total must not go on a line that is left out.
+    paid_first = f"{STATUS} in ('void', 'denied'), " if STATUS in selection.derived else ""
+
+    def numbered_within(values: list[str], first: str = "") -> str:
         # Within a file, so that a claim sent twice meets its own key, and does not count twice.
         listed = ", ".join(dict.fromkeys([*values, selection.file]))
-        return f"row_number() over (\n    partition by {listed}\n    order by {ordered}\n)"
+        return f"row_number() over (\n    partition by {listed}\n    order by {first}{ordered}\n)"
 
-    is_first = f"{numbered_within(selection.bill)} = 1"
+    is_first = f"{numbered_within(selection.bill, paid_first)} = 1"
     if "claim_line_number" in sql:
         line = sql["claim_line_number"]
-        is_first = f"row_number() over (partition by {bill} order by {line}) = 1"
+        is_first = f"row_number() over (partition by {bill} order by {paid_first}{line}) = 1"
         if isinstance(source, Joined):
             selection.put(
                 "claim_line_number", f"coalesce({line}, 1)", "1 for a header without lines"

@@ -35,13 +35,15 @@ class Tally:
 
 def tally_files(selection: Selection) -> Iterator[Tally]:
     proposal = selection.proposal
-    paid_fields = selection.paid_fields
+    # A header and its lines may each have a paid amount.
+    rivals = [proposal.columns.get("paid_amount"), proposal.runners_up.get("paid_amount")]
+    choices = [selection.paid_fields, *([each] for each in rivals if each)]
     for part, key in parts_of(proposal.source, proposal.columns.get("claim_id")):
-        owned = (owner_of(proposal.source, field) for field in paid_fields)
+        owned = ([owner_of(proposal.source, field) for field in fields] for fields in choices)
+        headers = next((own for own in owned if own and own[0][0] is part), [])
         amounts = [
             f"coalesce(sum(try_cast({identifier(header)} as {Type.DECIMAL.sql})), 0)"
-            for owner, header in owned
-            if owner is part
+            for _, header in (headers if "paid_amount" in selection.sql else ())
         ]
         claims = f"count(distinct {key.sql})" if key else "null"
         found = part.connection.execute(f"""
