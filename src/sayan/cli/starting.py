@@ -85,7 +85,7 @@ def _print_draft(draft: "Draft") -> None:
         rows = [
             (
                 each.table,
-                labels[each.stage].format(each.name),
+                labels[each.stage].format(each.name) + " (totals repeat)" * each.repeats_paid,
                 count(each.rows),
                 None if each.claims is None else count(each.claims),
                 None if each.paid is None else money(each.paid),

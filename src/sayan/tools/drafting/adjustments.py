@@ -59,7 +59,7 @@ class _Adjustments:
         is_plain = "paid_amount" in selection.proposal.columns
         self.paid = selection.sql.get("paid_amount") if is_plain else None
         self.paid_on = selection.sql.get("paid_date")
-        self.version = self.markers.version and as_text(self.markers.version)
+        self.version = as_text(self.markers.version) if self.markers.version else None
         if isinstance(self.source, Joined) and "_version" in self.source.shared:
             self.version = "nullif(_version, '')"
         self.voids: list[str] = []
@@ -146,7 +146,7 @@ class _Adjustments:
         if repeats:
             selection.bill += [each.sql for each in self.statuses.fields]
             selection.bill += [self.paid_on] if self.paid_on else []
-        if not (repeats or status):
+        if not (repeats or self.statuses.tests["void"]):
             return
         is_old = self._is_superseded(line, is_repeated=bool(repeats))
         note = "of the rows of one line, the last by paid date and status counts"
@@ -217,6 +217,10 @@ class _Adjustments:
         text = as_text(marker)
         original = f"case when not regexp_matches(upper({text}), '^(0+|NONE|NULL|N/?A|-1?)$')"
         original += f"\n    then {text} end"
+        person = selection.sql["person_id"]
+        if self._groups([original], f"count({original}) > 0 and count(distinct {person}) > 2"):
+            self.notes.append(f"{marker.sql} is not followed, since many people share a value")
+            return
         selection.used.add(marker.header)
         if self.paid and self._are_differences(original, self.paid):
             self.notes.append(f"claims that name another in {marker.sql} are added to it")
@@ -224,7 +228,7 @@ class _Adjustments:
         links = self._count(f"{original} <> {self.claim}")
         note = f"the claim that {marker.sql} names is left out"
         selection.put(REPLACES, original, note, warn=bool(links))
-        if self.paid:
+        if self.paid and (marker.filled or selection.is_dated):
             self.voids.append(f"{self.paid} < 0 and {original} <> {self.claim}")
 
     def _are_differences(self, original: str, paid: str) -> bool:

@@ -22,6 +22,7 @@ _OF_ANOTHER_THING = frozenset(
     {"diagnosis", "icd", "drg", "grouper", "hcpcs", "procedure", "discharge", "patient", "member"}
     | {"marital", "network", "provider", "coverage", "dual", "formulary", "reason", "auth", "by"}
     | {"amount", "date", "file", "layout", "admit", "employment", "generic", "par", "authorization"}
+    | {"revenue", "plan", "pricing"}
 )
 YES, NO = ("Y", "YES", "1", "T", "TRUE"), ("N", "NO", "0", "F", "FALSE")
 
@@ -51,7 +52,7 @@ def find_markers(proposal: Proposal) -> Markers:
         return (field for field in free if re.search(pattern, _spaced(field.header)))
 
     flags = [field for field in named(_FLAG) if _is_yes_or_no(field)]
-    finals = [field for field in named(_FINAL) if field.values and _is_yes_or_no(field)]
+    finals = [field for field in named(_FINAL) if _is_yes_or_no(field)]
     others = [*flags, *finals]
     originals = (f for f in named(_ORIGINAL) if not f.name.words & {"line", "status", "flag"})
     return Markers(
@@ -60,7 +61,7 @@ def find_markers(proposal: Proposal) -> Markers:
         frequency=next((f for f in named("freq") if f.looks_like("small")), None),
         statuses=[f for f in named(f"{_STATUS}|{_FLAG}") if f not in others and f.values],
         flags=flags,
-        finals=finals,
+        finals=[field for field in finals if field.values & {*YES, "F"}],
     )
 
 

@@ -71,7 +71,7 @@ def _with_headers_joined(
     sources: Sequence[RawTable], person_headers: set[str], dated: Collection[str]
 ) -> tuple[list[RawTable], dict[str, str]]:
     """A file of claim lines takes in the file that has their headers. Also gives why one cannot."""
-    unjoined = {}
+    unjoined: dict[str, str] = {}
     remaining = {source.name: source for source in sources}
     claims = [match(source, "medical_claim", False, person_headers) for source in sources]
     claims = [each for each in claims if each.has("claim_id")]

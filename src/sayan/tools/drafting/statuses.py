@@ -44,7 +44,9 @@ def read_statuses(selection: Selection, markers: Markers, *, is_dated: bool) -> 
     for flags, values in ((markers.flags, YES), (markers.finals, NO)):
         for each in flags:
             is_denial = values is NO or re.search("(?i)den|reject", each.header)
-            test = f"upper({as_text(each)}) in {literals(values)}"
+            # F is for final, as in CMS's files, unless T shows it to be for false.
+            own = [value for value in values if value != "F" or "T" in each.values]
+            test = f"upper({as_text(each)}) in {literals(own)}"
             found.tests["denied" if is_denial else "void"].append(test)
             found.fields.append(each)
     if code := markers.frequency or selection.proposal.columns.get("bill_type_code"):
@@ -63,7 +65,8 @@ def read_statuses(selection: Selection, markers: Markers, *, is_dated: bool) -> 
 def _read_status(found: Statuses, selection: Selection, status: Field) -> None:
     words, standing = dict(_WORDS), _STANDING
     remittance = "|".join([*_REMITTANCE.values(), _REMITTANCE_PAID])
-    if "status" in status.name.words and all(re.search(remittance, v) for v in status.values):
+    is_of_claim = {"status"} <= status.name.words <= {"status", "claim", "line", "code", "header"}
+    if is_of_claim and all(re.search(remittance, value) for value in status.values):
         words, standing = dict(_REMITTANCE), _REMITTANCE_PAID
         found.doubts.append(f"{status.sql} is read as in an 835: 4 is denied, and 22 reversed")
     elif "R" in status.values:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from sayan.contract import INPUT_TABLES, Type
@@ -31,6 +31,8 @@ class Tally:
     rows: int
     claims: int | None
     paid: Decimal | None
+    repeats_paid: bool = False
+    """Whether the file has a claim's total on each of its lines, so that `paid` overstates."""
 
 
 def tally_files(selection: Selection) -> Iterator[Tally]:
@@ -50,7 +52,12 @@ def tally_files(selection: Selection) -> Iterator[Tally]:
             select _file, count(*), {claims}, {" + ".join(amounts) or "null"}
             from {part.table} group by 1 order by 1""").fetchall()
         for name, rows, claim_count, paid in found:
-            yield Tally(proposal.table, "file", name, rows, claim_count, _in_cents(paid))
+            repeats = selection.repeats_paid and part.name == proposal.source.name
+            yield Tally(proposal.table, "file", name, rows, claim_count, _in_cents(paid), repeats)
+        with_rows = {PurePath(name).name for name, *_ in found}
+        for file in part.files:
+            if file.name not in with_rows and file.suffix.lower() != ".zip":
+                yield Tally(proposal.table, "file", file.name, 0, None, None)
 
 
 def tally_model(
