@@ -42,6 +42,7 @@ def rule(drafted):
         ("Status", ["A,1,1,9,PAID", "A,1,1,9,VOID", "A,1,1,9,PAID", "B,1,1,5,PAID"], (2, 14)),
         ("Status", ["A,1,1,9,PAID", "A,1,1,9,VOID", "B,1,1,5,PAID"], (1, 5)),
         ("FINAL_ACTION", ["A,1,1,80,F", "B,1,1,92,N"], (1, 80)),
+        ("", ["A,1,1,100", "A,1,2,90", "B,1,1,7", "B,1,1,-7", "B,1,1,5"], (2, 95)),
         ("Void Ind", ["A,1,1,80,N", "B,1,1,92,Y"], (1, 80)),
         ("Version", ["A,1,1,60,9", "A,2,1,40,9", "A,1,2,90,10"], (1, 90)),
         ("Bill Type", ["A,1,1,60,131", "A,2,1,40,131", "A,1,2,90,137"], (1, 90)),
@@ -88,6 +89,19 @@ def test_a_ledger_keeps_its_sum(drafted, seed):
             total += amount
     draft = drafted(**{f"rx_20250{m}": FILL + "\n" + "".join(own) for m, own in months.items()})
     assert standing(draft, "pharmacy_claim") == (8, total)
+
+
+@pytest.mark.parametrize(
+    ("more", "april", "may", "expected"),
+    [
+        ("", ["A,1,1,100", "B,1,1,7"], ["A,1,2,90", "B,1,2,-7"], (1, 90)),
+        ("", ["A,1,1,60", "A,2,1,40"], ["A,2,2,-40"], (1, 60)),
+        ("Status", ["A,1,1,100,PAID", "B,1,1,7,PAID"], ["A,1,2,100,REVERSED"], (1, 7)),
+    ],
+)
+def test_a_later_file_restates_and_reverses(drafted, more, april, may, expected):
+    draft = drafted(claims_202504=lines(more, *april), claims_202505=lines(more, *may))
+    assert standing(draft) == expected
 
 
 def months(*claims):

@@ -66,19 +66,21 @@ class _Adjustments:
         self.notes: list[str] = []
 
     def draft(self) -> None:
-        selection, status = self.selection, self.statuses.sql
+        selection = self.selection
         selection.version = [self.claim, *self.file, *filter(None, [self.version])]
         selection.bill = list(selection.version)
         selection.is_netted = self._needs_netting()
-        if status:
+        if status := self.statuses.sql:
             selection.derived[STATUS] = status
             selection.used.update(each.header for each in self.statuses.fields)
             # A negative row undoes its own share, which may be less than the whole line.
             unsigned = f" and coalesce({self.paid}, 0) >= 0" if selection.is_netted else ""
             self.voids.append(f"{STATUS} in ('void', 'denied'){unsigned}")
             if rows := self._count(f"{status} in ('void', 'denied'){unsigned}"):
-                headers = ", ".join(each.sql for each in self.statuses.fields)
-                self.notes.append(f"void, reversed or denied rows, by {headers}, go ({rows:,})")
+                headers = ", ".join(each.sql for each in self.statuses.fields) or "their sign"
+                self.notes.append(
+                    f"rows that are void, reversed or denied by {headers} are left out: {rows:,}"
+                )
         self._order_versions()
         self._follow_originals()
         if self.paid and self.file and not selection.is_netted:
@@ -108,12 +110,16 @@ class _Adjustments:
             return False
         if not self._groups(self.line, f"min({paid}) < 0 and max({paid}) > 0"):
             return False
-        balance = f"count(*) filter ({paid} > 0) - count(*) filter ({paid} < 0)"
-        restated = self._groups([*self.line, *self.file], f"{balance} > 1")
+        # A payment that a later file only repeats is one payment.
+        payment = ", ".join(filter(None, (paid, self.paid_on, self.version)))
+        payments = f"count(distinct ({payment}, 1)) filter ({paid} > 0)"
+        restated = self._groups(self.line, f"{payments} - count(*) filter ({paid} < 0) > 1")
         partial = self._groups([*self.line, f"abs({paid})"], f"max({paid}) < 0")
-        if restated and not partial and (self.version or self.paid_on):
+        are_lines_known = self.selection.proposal.has("claim_line_number") or not self.line[1:]
+        if restated and not partial and (are_lines_known or self.version):
             # Other lines are billed again without a reversal, and summing would count those twice.
-            self.voids.append(f"{paid} < 0")
+            self.statuses.tests["void"].append(f"{paid} < 0")
+            self.selection.bill.append(f"{paid} < 0")
             self.notes.append("a negative row is taken to undo its whole line")
             return False
         note = "negative rows reverse others, so the rows of a line are summed"
@@ -162,12 +168,11 @@ class _Adjustments:
         if self.paid_on:
             order += [f"({STATUS} = 'void' and {self.paid_on} is null) desc"] if status else []
             order += [f"{self.paid_on} desc nulls last"]
-        if status and self.paid and self.markers.statuses + self.markers.flags:
+        if self.paid and set(self.statuses.tests["void"]) - {self.statuses.voids_claim}:
             # On one day, a payment that no void matches is the later bill.
             self.selection.derived["_is_undone"] = self._is_undone(line)
             order += ["_is_undone"]
         order += [f"{_LATENESS} desc"] if status else []
-        order += [f"{self.paid} < 0 desc"] if f"{self.paid} < 0" in self.voids else []
         test = (
             f"rank() over (\n    partition by {', '.join(line)}\n"
             f"    order by {', '.join(order)}\n) > 1"
@@ -210,8 +215,8 @@ class _Adjustments:
             is_change = f"{status} = 'replacement' or {status} = 'void' and {self.paid or 0} <> 0"
             if status and (alone := self._groups([self.claim], f"bool_and({is_change})")):
                 self.notes.append(
-                    f"{alone:,} claims replace or void another, or themselves, and no column names"
-                    " the original: if it has another id, it still counts"
+                    f"claims that have only a replacement or a void: {alone:,}; no column names the"
+                    " original, so if it has another id, it still counts"
                 )
             return
         text = as_text(marker)
