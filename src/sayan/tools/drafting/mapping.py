@@ -46,7 +46,7 @@ def draft_selection(
         for column, kind in table.types.items()
         if kind in READ_AS and column not in TRANSLATIONS
         for field in (*proposal.fields_of(column), proposal.runners_up.get(column))
-        if field
+        if field and not field.parts
     }
     refused = settle_types(proposal.source, wanted, scratch)
     for column, kind in table.types.items():
@@ -119,11 +119,13 @@ def _map(selection: Selection, column: str, kind: Type, refused: dict[str, str])
             listed = ", ".join(
                 str(values[slots[n].header]) if n in slots else "null" for n in places
             )
-            selection.put(column, f"([{listed}])[{SLOT}]", "by name, one for each line")
+            selection.put(column, f"([{listed}])[{SLOT}]", f"{note}, one for each line")
         else:
             selection.put(column, values[fields[0].header], note)
     if column in selection.sql:
-        selection.used.update(field.header for field in fields)
+        selection.used.update(part.header for field in fields for part in field.stored)
+        if column in proposal.unsure:
+            selection.warnings.append(f"{column}: {proposal.doubts[column]}")
 
 
 def _identify_people(selection: Selection) -> None:

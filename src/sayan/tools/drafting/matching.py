@@ -5,26 +5,23 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sayan.contract import INPUT_TABLES, Type
+from sayan.contract import INPUT_TABLES
 from sayan.inputs.files.names import contract_spelling
+from sayan.tools.drafting.candidates import Candidate, find_candidates, proof_of, shape_of
+from sayan.tools.drafting.composites import with_uncovered_part, without_placeholders
+from sayan.tools.drafting.identities import determines, unexplained_id
 from sayan.tools.drafting.profile import Field, RawTable
-from sayan.tools.drafting.signs import SERVICE_CODES, SIGNS
-from sayan.tools.drafting.vocabulary import COLUMNS, ORDINALS, Rule
+from sayan.tools.drafting.signs import SERVICE_CODES, SIGNS, WHO
+from sayan.tools.drafting.telling import TELLING, looks_like_cents, tells
+from sayan.tools.drafting.vocabulary import COLUMNS, Rule
 from sayan.tools.drafting.words import is_known, read_name
 
 CLAIM_TABLES = ("medical_claim", "pharmacy_claim")
-_SHAPE_OF_TYPE = {Type.DATE: "date", Type.TIMESTAMP: "date"} | dict.fromkeys(
-    (Type.INTEGER, Type.DECIMAL, Type.FLOAT), "number"
-)
 _OF_A_LINE = re.compile(
     r"hcpcs_code|revenue_center_code|.*_(amount|quantity|npi|tin)|claim_line_.*"
 )
 _FOLLOWS = {"diagnosis_poa_": "diagnosis_code_", "procedure_date_": "procedure_code_"}
-_TELLING = ("sex", "diagnosis_code_1", "hcpcs_code", "ndc_code")
-# The shares of a column's values, exclusive, between which they make a telling mixture.
-_FEWEST_VISITS, _MOST_VISITS = 0.05, 0.9
-_FEWEST_FULL_NDCS, _MOST_FULL_NDCS = 0.2, 0.95
-_FEWEST_DOTTED = 0.2
+_CODE_SHAPES = {"bill", "revenue", "hcpcs", "drg", "diagnosis", "procedure", "npi", "ndc", "small"}
 
 
 @dataclass
@@ -38,6 +35,12 @@ class Proposal:
     runners_up: dict[str, Field] = field(default_factory=dict)
     doubts: dict[str, str] = field(default_factory=dict)
     """Why a column stays null, or what is weak about its guess."""
+    unsure: set[str] = field(default_factory=set)
+    """The columns whose guess the user must confirm, for the reason in `doubts`."""
+
+    def doubt(self, column: str, why: str) -> None:
+        self.doubts[column] = f"{self.doubts[column]}; {why}" if column in self.unsure else why
+        self.unsure.add(column)
 
     def has(self, columns: str) -> bool:
         return any(name in self.columns or name in self.slots for name in columns.split())
@@ -87,10 +90,10 @@ def match(
 ) -> Proposal:
     proposal = Proposal(source, table, is_named)
     families: dict[str, dict[int, Field]] = {}
-    for rule in COLUMNS[table]:
+    for rule, candidates in find_candidates(source, table, is_named).items():
         if rule.column in proposal.columns:
             continue
-        best = _best_by_number(proposal, rule)
+        best = _best_by_number(proposal, rule, candidates)
         if rule.column.endswith("_"):
             families[rule.column] = best
         elif (
@@ -106,12 +109,10 @@ def match(
     _settle_slots(proposal)
     _number_families(proposal, families)
     _take_own_names(proposal)
-    if not proposal.has("person_id member_id") and "person_id" in INPUT_TABLES[table].types:
-        for each in source.fields:
-            if each.header.lower() in person_headers:
-                proposal.columns["person_id"] = each
-                proposal.doubts["person_id"] = "the id of the file that has birth dates"
+    if "person_id" in INPUT_TABLES[table].types:
+        _find_person(proposal, person_headers)
     _match_by_content(proposal)
+    _check_amounts(proposal)
     start = proposal.columns.get("enrollment_start_date")
     if start and source.rows and not start.filled:
         del proposal.columns["enrollment_start_date"]
@@ -121,50 +122,99 @@ def match(
     return proposal
 
 
-def _best_by_number(proposal: Proposal, rule: Rule) -> dict[int, Field]:
+def _best_by_number(
+    proposal: Proposal, rule: Rule, candidates: list[Candidate]
+) -> dict[int, Field]:
     """The best header for each number, with 0 for none. A tie gives no header."""
-    is_family = rule.column.endswith("_")
-    column = rule.column + "1" * is_family
-    kind = INPUT_TABLES[proposal.table].types.get(column, Type.STRING)
-    shape = rule.shape or _SHAPE_OF_TYPE.get(kind, "")
-    ranked: dict[int, list[tuple[tuple[bool, bool, int, int], Field]]] = {}
-    for each in proposal.source.fields:
-        words, number = each.name.words, each.name.number or 0
-        if is_family and (ordinals := words & ORDINALS.keys()):
-            words, number = words - ordinals, number or ORDINALS[min(ordinals)]
-        for place, phrase in enumerate(rule.phrases):
-            needed = set(phrase.lstrip("~?").split())
-            if not needed <= words <= needed | rule.tolerated:
-                continue
-            if phrase[0] == "~" and (
-                not proposal.is_named or (words != needed and phrase == "~id")
-            ):
-                continue
-            proof = "checked_npi" if shape == "npi" and phrase[0] == "?" else shape
-            if proof and not each.looks_like(proof) and (each.filled or phrase[0] == "?"):
-                if each.filled:
-                    proposal.doubts[column] = f"{each.sql} has the name for it, but not the values"
-                continue
-            of_line = kind is Type.FLOAT and bool(words & {"line", "revenue"})
-            rank = (
-                not each.filled,
-                not of_line,
-                place,
-                len(words - needed - {"id", "code", "amount"}),
-            )
-            ranked.setdefault(number, []).append((rank, each))
-            break
-    best = {}
-    for number, candidates in ranked.items():
-        (rank, first), *others = sorted(candidates, key=lambda candidate: candidate[0])
-        if others and others[0][0] == rank and not _are_equal(proposal, first, others[0][1]):
-            proposal.doubts[column] = f"either {first.sql} or {others[0][1].sql}: choose one"
+    column = rule.first_column
+    if column == "claim_id":
+        candidates = _of_one_person(proposal, candidates)
+    ranked: dict[int, list[Candidate]] = {}
+    for each in candidates:
+        if each.fits:
+            ranked.setdefault(each.number, []).append(each)
+        elif each.field.filled:
+            proposal.doubts[column] = f"{each.field.sql} has the name for it, but not the values"
+    chosen = {}
+    for number, (first, *others) in ranked.items():
+        second = others[0] if others else None
+        if (
+            second
+            and second.rank == first.rank
+            and not _are_equal(proposal, first.field, second.field)
+        ):
+            proposal.doubts[column] = f"either {first.field.sql} or {second.field.sql}: choose one"
             continue
-        best[number] = first
+        chosen[number] = first
         proposal.doubts.pop(column, None)
-        if others and not number:
-            proposal.runners_up[column] = others[0][1]
-    return best
+        if second and not number and not second.passed_over:
+            proposal.runners_up[column] = second.field
+    if chosen:
+        _explain(proposal, rule, chosen[min(chosen)])
+    is_code = shape_of(proposal.table, rule) in _CODE_SHAPES
+    return {
+        number: without_placeholders(each.field) if is_code else each.field
+        for number, each in chosen.items()
+    }
+
+
+def _of_one_person(proposal: Proposal, candidates: list[Candidate]) -> list[Candidate]:
+    """A claim is one person's, which tells its id from that of a batch or a kind of claim."""
+    people = [proposal.columns[name] for name in WHO.split() if name in proposal.columns]
+    exact = [each for each in candidates if not each.passed_over]
+    if not people or (len(candidates) == 1 and exact):
+        return candidates
+    fitting = [each for each in candidates if determines(proposal.source, each.field, people[0])]
+    return fitting or exact
+
+
+def _explain(proposal: Proposal, rule: Rule, chosen: Candidate) -> None:
+    column, proof = rule.first_column, proof_of(proposal.table, rule) or ""
+    if chosen.passed_over:
+        why = f"by part of its name, passing over {', '.join(sorted(chosen.passed_over))}"
+        if chosen.is_proven:
+            proposal.doubts[column] = f"{why}; its values fit"
+        else:
+            proposal.doubt(column, why)
+    elif proof.startswith("listed") and chosen.field.filled and not chosen.is_proven:
+        proposal.doubt(column, "by name, but many of its values are not in the code set")
+
+
+def _find_person(proposal: Proposal, person_headers: Collection[str]) -> None:
+    """Values that another file has for its people count for more than a name."""
+    found = proposal.columns
+    named = [name for name in ("person_id", "member_id") if name in found]
+    if any(found[name].header.lower() in person_headers for name in named):
+        return
+    shared = [
+        each
+        for each in proposal.source.fields
+        if each.header.lower() in person_headers and each is not found.get("subscriber_id")
+    ]
+    if shared:
+        column = named[0] if named else "person_id"
+        found[column] = shared[0]
+        proposal.unsure.discard(column)
+        proposal.doubts[column] = "its values are the ids of the file that lists people"
+    elif not proposal.has(WHO) and proposal.table in (*CLAIM_TABLES, "eligibility"):
+        traits = [found[name] for name in ("birth_date", "sex") if name in found]
+        if only := unexplained_id(proposal.source, found.get("claim_id"), traits):
+            found["person_id"] = only
+            proposal.doubt("person_id", f"{only.sql} is the only id that could be a person's")
+
+
+def _check_amounts(proposal: Proposal) -> None:
+    if paid := proposal.columns.get("paid_amount"):
+        whole = with_uncovered_part(proposal.source, paid)
+        if whole is not paid:
+            proposal.columns["paid_amount"] = whole
+            proposal.unsure.discard("paid_amount")
+            proposal.doubt("paid_amount", "what was paid as covered, plus what was paid as not")
+    for column in [*proposal.columns, *proposal.slots]:
+        first = proposal.fields_of(column)[0]
+        if column.endswith("_amount") and looks_like_cents(proposal.source, first):
+            why = f"{first.sql} has no decimal point and may be in cents; if so, divide it by 100"
+            proposal.doubt(column, why)
 
 
 def _are_equal(proposal: Proposal, one: Field, other: Field) -> bool:
@@ -207,36 +257,31 @@ def _take_own_names(proposal: Proposal) -> None:
     """A header that is already a column's name is that column, and no other."""
     for each in proposal.source.fields:
         column = contract_spelling(each.header)
-        is_new = column not in proposal.slots and proposal.columns.get(column) is not each
+        is_new = column not in proposal.slots and each not in _stored(proposal, column)
         if is_new and "_" in column and column in INPUT_TABLES[proposal.table].types:
-            others = {name: found for name, found in proposal.columns.items() if found is not each}
+            others = {
+                name: found for name, found in proposal.columns.items() if each not in found.stored
+            }
             proposal.columns = others | {column: each}
             proposal.doubts.pop(column, None)
+            proposal.unsure.discard(column)
             proposal.runners_up.pop(column, None)
 
 
+def _stored(proposal: Proposal, column: str) -> list[Field]:
+    return [part for each in proposal.fields_of(column) for part in each.stored]
+
+
 def _match_by_content(proposal: Proposal) -> None:
-    used = {each.header for each in proposal.columns.values()}
+    used = {part.header for each in proposal.columns.values() for part in each.stored}
     silent = [
         each
         for each in proposal.source.fields
         if each.header not in used and not any(map(is_known, each.name.words - {"code"}))
     ]
-    for column in _TELLING:
+    for column in TELLING:
         if column in INPUT_TABLES[proposal.table].types and not proposal.has(column):
-            found = [each for each in silent if _tells(column, each)]
+            found = [each for each in silent if tells(column, each)]
             if len(found) == 1:
-                proposal.columns[column] = found[0]
-                proposal.doubts[column] = "by its values alone"
-
-
-def _tells(column: str, each: Field) -> bool:
-    """Whether the values speak for themselves. Ids are often of one shape, so a mixture must."""
-    share = each.shares.get
-    if column == "sex":
-        return share("sex") == 1 and {value[0] for value in each.values} >= {"M", "F"}
-    if column == "hcpcs_code":
-        return each.looks_like("hcpcs") and _FEWEST_VISITS < share("office_visit", 0) < _MOST_VISITS
-    if column == "ndc_code":
-        return each.looks_like("ndc") and _FEWEST_FULL_NDCS < share("full_ndc", 0) < _MOST_FULL_NDCS
-    return each.looks_like("icd_10") and share("dotted", 0) > _FEWEST_DOTTED
+                proposal.columns[column] = without_placeholders(found[0])
+                proposal.doubt(column, "by its values alone")

@@ -8,6 +8,7 @@ from sayan.contract import INPUT_TABLES
 from sayan.tools.drafting.headers import have_same_claims, join_headers
 from sayan.tools.drafting.joins import Joined, can_join, join
 from sayan.tools.drafting.matching import CLAIM_TABLES, Proposal, match, propose
+from sayan.tools.drafting.people import find_person_headers
 from sayan.tools.drafting.profile import RawTable
 from sayan.tools.drafting.reasons import why_no_table
 from sayan.tools.drafting.signs import WHO
@@ -23,7 +24,7 @@ def plan(
 
     `dated` names the sources whose files all have a date.
     """
-    person_headers = {header for source in sources if (header := _person_header(source))}
+    person_headers = find_person_headers(sources)
     proposals, left_out = [], {}
     remaining, unjoined = _with_headers_joined(sources, person_headers, dated)
     for source in remaining:
@@ -108,8 +109,9 @@ def _with_demographics(
             and can_join(spans.source, key, other.source, other_key, per_file=is_dated)
         ):
             fields = [
-                field
+                part
                 for name, field in other.columns.items()
+                for part in field.stored
                 if name in INPUT_TABLES[spans.table].types
                 and name not in ids
                 and not spans.has(name)
@@ -119,18 +121,6 @@ def _with_demographics(
             )
             return match(joined, spans.table, spans.is_named, person_headers)
     return spans
-
-
-def _person_header(source: RawTable) -> str | None:
-    """An id under a name of the payer's own, known from a file with one row for each birth."""
-    people = match(source, "patient", False, ())
-    if people.has("birth_date") and not people.has("person_id member_id"):
-        for each in source.fields:
-            words = each.name.words
-            is_id = "id" in words and len(words) > 1 and words.isdisjoint({"claim", "subscriber"})
-            if is_id and source.count_distinct(each.sql, per_file=True) == source.rows:
-                return each.header.lower()
-    return None
 
 
 def _is_yearly(source: RawTable) -> bool:

@@ -7,12 +7,15 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from sayan.inputs.files import FILE_COLUMN, FileRelation
-from sayan.sql.quoting import identifier, literal
+from sayan.sql.quoting import identifier, literal, literals
+from sayan.tools.drafting.listed_codes import LISTED, load_listed_codes
 from sayan.tools.drafting.words import Name, read_name
 
 _SAMPLE_ROWS = 20_000
 _FEW_VALUES = 30
-_MOST = 0.8
+MOST = 0.8
+_MOST_ROWS_OF_AN_ID = 50
+_PLACEHOLDERS = ("U", "UNK", "UNKNOWN", "NA", "N/A", "NULL", "NONE", "-", "--", "~", "*", "?", ".")
 _DAY = r"(19|20|99)\d\d(0[1-9]|1[0-2])[0-3]\d"
 _ICD_9 = r"\d{3}(\.?\d\d?)?|V\d\d(\.?\d\d?)?|E\d{3}(\.?\d)?"
 _ICD_10 = r"[A-Z]\d[0-9A-Z](\.?[0-9A-Z]{1,4})?"
@@ -25,6 +28,16 @@ _PATTERNS = {
     "year": r"(19|20)\d\d",
     "number": r"[-+($€£ ]*([\d.,' ]*\d\.?(E[-+]?\d+)?|-)[-) $€£]*",
     "plain_number": r"-?\d{1,9}(\.\d+)?",
+    "whole_number": r"[-+]?\d+",
+    "zero_padded": r"[-+]?0\d{3,}",
+    "full_date": rf"{_DAY}|\d{{1,4}}[-/]\w{{1,3}}[-/]\d{{1,4}}",
+    "token": r"[^\s.]+",
+    "counter": r"0*\d{1,3}",
+    "character": r"\w",
+    "two_digits": r"\d\d",
+    "common_place": r"11|2[123]|81",
+    "common_bill": r"0?1[13][17]",
+    "padded_revenue": r"0[1-9]\d\d",
     "npi": r"\d{10}",
     "diagnosis": f"{_ICD_9}|{_ICD_10}",
     "icd_10": _ICD_10,
@@ -58,6 +71,7 @@ _LUHN = " + ".join(
 )
 _TESTS = {name: f"regexp_full_match(value, {literal(text)})" for name, text in _PATTERNS.items()}
 _TESTS["checked_npi"] = f"{_TESTS['npi']} and (24 + {_LUHN}) % 10 = 0"
+_TESTS |= LISTED
 
 
 @dataclass(frozen=True)
@@ -71,13 +85,33 @@ class Field:
     """For each shape, the share of sampled values that have it."""
     values: frozenset[str] = field(repr=False)
     """In upper case, and only if there are few. They choose a translation and are never written."""
+    placeholders: frozenset[str] = frozenset()
+    """The fillers for "no value" that it holds. They count towards no share."""
+    parts: tuple["Field", ...] = ()
+    expression: str = ""
+    """SQL on `parts`, for a field that is made from the file's own."""
 
     @property
     def sql(self) -> str:
-        return identifier(self.header)
+        return self.expression or identifier(self.header)
 
     def looks_like(self, shape: str) -> bool:
-        return self.shares.get(shape, 0) >= _MOST
+        return self.shares.get(shape, 0) >= MOST
+
+    @property
+    def stored(self) -> tuple["Field", ...]:
+        """The file's own columns that this reads."""
+        return self.parts or (self,)
+
+    @property
+    def has_id_values(self) -> bool:
+        is_varied = not self.values or self.filled <= len(self.values) * _MOST_ROWS_OF_AN_ID
+        is_other = self.looks_like("small") or self.looks_like("full_date")
+        return self.looks_like("token") and is_varied and not is_other
+
+    @property
+    def could_identify(self) -> bool:
+        return self.has_id_values and not self.name.words.isdisjoint({"id", "number"})
 
 
 @dataclass
@@ -89,6 +123,8 @@ class RawTable:
     fields: list[Field] = field(default_factory=list)
     types: dict[str, str] = field(default_factory=dict)
     """What `sayan.yml` will ask the reader to parse."""
+    composed: list[Field] | None = None
+    """Kept by `composed_fields`, which asks the engine once."""
 
     @property
     def table(self) -> str:
@@ -123,7 +159,12 @@ def profile(source: RawTable, relation: FileRelation) -> None:
         for text in texts
     )
     source.rows, *counted = source.ask(f"select count(*), {counts} from {source.table}")
-    shares = ", ".join(f"coalesce(sum(n) filter ({test}), 0) / sum(n)" for test in _TESTS.values())
+    load_listed_codes(source.connection)
+    tests = ", ".join(f"{test} as is_{shape}" for shape, test in _TESTS.items())
+    shares = ", ".join(
+        f"coalesce(sum(n) filter (is_{shape} and not is_filler) / sum(n) filter (not is_filler), 0)"
+        for shape in _TESTS
+    )
     sampled = source.connection.execute(f"""
         with cells as (
             select unnest(range({len(texts)})) as place, unnest([{", ".join(texts)}]) as cell
@@ -132,16 +173,27 @@ def profile(source: RawTable, relation: FileRelation) -> None:
             select place, upper(trim(cell)) as value, count(*) as n
             from cells where trim(cell) <> '' group by all
         )
-        select place, case when count(*) <= {_FEW_VALUES} then list(value) else [] end, {shares}
-        from tallies group by place
+        select place, case when count(*) <= {_FEW_VALUES} then list(value) else [] end,
+            list(value) filter (is_filler), {shares}
+        from (select *, value in {literals(_PLACEHOLDERS)} as is_filler, {tests} from tallies)
+        group by place
     """).fetchall()
     found = {
-        place: (values, dict(zip(_TESTS, rest, strict=True))) for place, values, *rest in sampled
+        place: (values, fillers or [], dict(zip(_TESTS, rest, strict=True)))
+        for place, values, fillers, *rest in sampled
     }
     for place, (header, type_name) in enumerate(relation.columns.items()):
-        values, shapes = found.get(place, ([], {}))
+        values, fillers, shapes = found.get(place, ([], [], {}))
         filled, padded = counted[2 * place : 2 * place + 2]
-        name = read_name(header)
         source.fields.append(
-            Field(header, name, type_name, filled, bool(padded), shapes, frozenset(values))
+            Field(
+                header=header,
+                name=read_name(header),
+                type=type_name,
+                filled=filled,
+                is_padded=bool(padded),
+                shares=shapes,
+                values=frozenset(values),
+                placeholders=frozenset(fillers),
+            )
         )

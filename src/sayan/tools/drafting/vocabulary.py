@@ -1,14 +1,44 @@
 """The words that payers, CMS and EHRs use for the Input Layer's columns.
 
-A header fits a column if it has all the words of one phrase, and no other word but those that the
-column tolerates. So `Other Payer Paid` is not `paid_amount`. Earlier phrases win. A phrase that
-starts with ~ counts only in a file named for the table, and one with ? only if the values bear it
-out. A column that ends in _ is a numbered family.
+A header fits a column if it has all the words of one phrase, and fits exactly if the column
+tolerates its other words. Earlier phrases win. A phrase that starts with ~ counts only in a file
+named for the table, and one with ? only if the values bear it out. A column that ends in _ is a
+numbered family.
 """
 
 from dataclasses import dataclass
 
 ORDINALS = {"primary": 0, "first": 1, "second": 2, "third": 3, "fourth": 4}
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Unless a rule expects it, each of these makes a header another party's, time's or thing's.
+QUALIFIERS = _words(
+    "other non not cob tpl primary second third original prior previous old parent adjusted"
+    " adjustment admit admitting referring ordering operating supervising pcp external injury"
+    " visit reason outlier interest capital withhold discount premium maximum ytd responsible"
+    " group batch jan feb mar apr may jun jul aug sep oct nov dec"
+)
+# These say what kind of value a column holds, so `Paid Flag` is no amount.
+KINDS = _words(
+    "amount code count date day description flag id month name number percent qualifier rate"
+    " status type version year zip state city"
+)
+# Phrases that say too little beside unknown words, unless the header has one of these too.
+VAGUE = {
+    "start": "service statement claim member plan",
+    "end": "service statement claim member plan",
+    "first": "name",
+    "last": "name",
+    "middle": "name initial",
+    "line": "number id",
+    "service": "date",
+    "unit": "service count",
+    "quantity": "service dispense",
+} | dict.fromkeys(("npi", "tin", "form", "day", "plan", "payer", "group", "address", "zip"), "")
 
 
 @dataclass(frozen=True)
@@ -18,6 +48,10 @@ class Rule:
     tolerated: frozenset[str]
     shape: str
     """What the values must look like, if anything."""
+
+    @property
+    def first_column(self) -> str:
+        return self.column + "1" * self.column.endswith("_")
 
 
 def _rules(tolerated: str, **columns: str) -> tuple[Rule, ...]:

@@ -6,14 +6,17 @@ from functools import cache
 
 from sayan.tools.drafting.abbreviations import ABBREVIATIONS
 from sayan.tools.drafting.signs import SIGNS
-from sayan.tools.drafting.vocabulary import COLUMNS
+from sayan.tools.drafting.vocabulary import COLUMNS, KINDS, QUALIFIERS
 
 _MOST_POSITION_DIGITS = 2  # A longer number is a year or a part of a name.
 _SHORTEST_PLURAL = 4
+_SHORTEST_PREFIX, _SHORTEST_SKELETON = 4, 3
+_FEWEST_CONSONANTS_KEPT = 0.66
 _KNOWN_WORDS = frozenset(
     word.lstrip("~?")
     for texts in (
         ABBREVIATIONS,
+        QUALIFIERS | KINDS | {"classification", "frequency"},
         (signs.file_words for signs in SIGNS.values()),
         (text for rules in COLUMNS.values() for r in rules for text in (*r.phrases, *r.tolerated)),
     )
@@ -43,12 +46,43 @@ def read_name(header: str) -> Name:
         piece for piece in pieces if piece.isdecimal() and len(piece) <= _MOST_POSITION_DIGITS
     ]
     number = numbers[0] if len(numbers) == 1 else None
-    words = (word for piece in pieces if piece != number for word in _split(piece) or (piece,))
+    words = (word for piece in pieces if piece != number for word in _words_of(piece))
     return Name(frozenset(words) - {"of", "the"}, int(number) if number else None)
 
 
 def is_known(word: str) -> bool:
     return word in _MEANINGS
+
+
+@cache
+def _words_of(piece: str) -> tuple[str, ...]:
+    if found := _split(piece) or _spelled_out(piece):
+        return found
+    for negation in ("non", "n"):
+        rest = piece.removeprefix(negation)
+        if len(rest) >= _SHORTEST_PREFIX and (found := _split(rest) or _spelled_out(rest)):
+            return ("non", *found)
+    if piece.endswith("id") and len(piece) > _SHORTEST_PREFIX:
+        return (*_words_of(piece.removesuffix("id")), "id")
+    return (piece,)
+
+
+def _spelled_out(piece: str) -> tuple[str, ...] | None:
+    """The one known word that a piece begins, or is the consonants of, as CVRD is of covered."""
+    meanings = {meaning for word, meaning in _MEANINGS.items() if _abbreviates(piece, word)}
+    return tuple(meanings.pop().split()) if len(meanings) == 1 else None
+
+
+def _abbreviates(piece: str, word: str) -> bool:
+    if len(piece) < _SHORTEST_SKELETON or piece[0] != word[0]:
+        return False
+    if len(piece) >= _SHORTEST_PREFIX and word.startswith(piece):
+        return True
+    consonants = re.sub(r"[aeiou]", "", word[1:])
+    remaining = iter(consonants)
+    is_enough = len(piece) >= _FEWEST_CONSONANTS_KEPT * (len(consonants) + 1)
+    is_whole = len(piece) > _SHORTEST_SKELETON or piece[1:] == consonants
+    return is_enough and is_whole and all(letter in remaining for letter in piece[1:])
 
 
 @cache
