@@ -186,6 +186,8 @@ def _enrollment(selection: Selection) -> None:
 def _claim_dates_and_type(selection: Selection) -> None:
     proposal, sql = selection.proposal, selection.sql
     start = selection.first("claim_start_date", "claim_line_start_date", "admission_date")
+    if not start and (start := selection.first("claim_line_end_date", "claim_end_date")):
+        selection.warnings.append("claim_start_date: the file has none, so the end date stands in")
     if start:
         end = selection.first("claim_end_date", "claim_line_end_date", "discharge_date") or start
         for edge, day, extreme in (("start", start, "min"), ("end", end, "max")):

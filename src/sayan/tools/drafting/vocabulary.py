@@ -20,7 +20,7 @@ QUALIFIERS = _words(
     "other non not cob tpl primary second third original prior previous old parent adjusted"
     " adjustment admit admitting referring ordering operating supervising pcp external injury"
     " visit reason outlier interest capital withhold discount premium maximum ytd responsible"
-    " group batch jan feb mar apr may jun jul aug sep oct nov dec"
+    " group batch"
 )
 # These say what kind of value a column holds, so `Paid Flag` is no amount.
 KINDS = _words(
@@ -38,7 +38,9 @@ VAGUE = {
     "service": "date",
     "unit": "service count",
     "quantity": "service dispense",
-} | dict.fromkeys(("npi", "tin", "form", "day", "plan", "payer", "group", "address", "zip"), "")
+} | dict.fromkeys(
+    ("npi", "tin", "form", "day", "plan", "payer", "group", "address", "zip", "dual status"), ""
+)
 
 
 @dataclass(frozen=True)
