@@ -31,6 +31,8 @@ _PROOFS = {
 # Columns with one of these hold nothing else, whatever their headers say.
 _TELLING_PROOFS = {"listed_bill", "listed_revenue", "listed_diagnosis", "hcpcs", "ndc"}
 _MOST_PASSED_OVER = 3
+_MOST_ZEROS = 0.5
+_ISSUERS = ("payer", "plan")
 _KNOWN_WITHOUT_A_NAME = ("medical_claim", "pharmacy_claim", "eligibility", "patient")
 
 
@@ -47,8 +49,11 @@ class Candidate:
     preference: tuple[bool, int, int]
 
     @property
-    def rank(self) -> tuple[bool, bool, int, tuple[bool, int, int]]:
-        return not self.field.filled, not self.is_proven, len(self.passed_over), self.preference
+    def rank(self) -> tuple[int, ...]:
+        # Surcharges and other payers' shares are named like payments, but most lines have none.
+        is_rare = bool(self.passed_over) and self.field.shares.get("zero", 0) > _MOST_ZEROS
+        is_empty = not self.field.filled
+        return is_empty, not self.is_proven, is_rare, len(self.passed_over), *self.preference
 
 
 def shape_of(table: str, rule: Rule) -> str:
@@ -133,18 +138,24 @@ def _keeps_its_meaning(candidate: Candidate, table: str, rule: Rule, phrase: str
     field, extra = candidate.field, candidate.passed_over
     if not (field.filled and candidate.fits) or phrase[0] == "~":
         return False
-    if len(extra) > _MOST_PASSED_OVER or extra & QUALIFIERS:
+    if len(extra) > _MOST_PASSED_OVER or extra & (QUALIFIERS - {"primary"}):
         return False
     proof = proof_of(table, rule)
     if candidate.is_proven and proof in _TELLING_PROOFS:
         return True
+    if "primary" in extra or field.shares.get("zero") == 1:
+        return False
     if (proof and not candidate.is_proven) or (phrase[0] == "?" and not proof) or extra & KINDS:
         return False
     if phrase in VAGUE and (field.name.words - extra).isdisjoint(VAGUE[phrase].split()):
         return False
-    if rule.column.endswith("_id") and not field.could_identify:
-        return False
-    return not any(_claims(other, table, candidate) for other in COLUMNS[table] if other != rule)
+    others = [other for other in COLUMNS[table] if other != rule]
+    if rule.column.endswith("_id"):
+        if not field.could_identify:
+            return False
+        # `Payer Claim ID` says who issued the id, not that it is the payer's own.
+        others = [other for other in others if other.column not in _ISSUERS]
+    return not any(_claims(other, table, candidate) for other in others)
 
 
 def _claims(rule: Rule, table: str, candidate: Candidate) -> bool:

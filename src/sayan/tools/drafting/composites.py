@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from sayan.sql.quoting import literals
 from sayan.tools.drafting.listed_codes import LISTED
@@ -31,7 +32,7 @@ def with_uncovered_part(source: RawTable, paid: Field) -> Field:
         return paid
     sql = " + ".join(f"coalesce({_cast(each, 'decimal(18, 4)')}, 0)" for each in parts)
     total = _field(source, parts, paid.name, f"({sql})", "DECIMAL(18,4)", "number")
-    return total if total.filled == source.rows else paid
+    return total if total.shares else paid
 
 
 def without_placeholders(field: Field) -> Field:
@@ -64,9 +65,16 @@ def _bill_types(source: RawTable) -> Iterator[Field]:
     if not found[0] and not found[1]:
         heads = [each for each in source.fields if each.looks_like("two_digits")]
         found[:2] = [[each for each in heads if each.name.words >= {"bill", "type"}]]
-    if any(len(candidates) != 1 for candidates in found):
+    # The digits of one code are filled together, and their headers are alike.
+    together = [
+        parts
+        for parts in product(*found)
+        if len({each.filled for each in parts}) == 1
+        and len({each.header for each in parts}) == len(parts)
+    ]
+    if not together:
         return
-    parts = [candidates[0] for candidates in found]
+    parts = max(together, key=_count_shared_words)
     sql = "(" + " || ".join(_cast(each, "varchar") for each in parts) + ")"
     [share] = source.ask(f"""
         select avg(cast({LISTED["listed_bill"]} as integer))
@@ -75,6 +83,10 @@ def _bill_types(source: RawTable) -> Iterator[Field]:
     if (share or 0) >= MOST:
         name = Name(frozenset({"bill", "type"}), None)
         yield _field(source, parts, name, sql, "VARCHAR", "bill", "listed_bill")
+
+
+def _count_shared_words(fields: Sequence[Field]) -> int:
+    return len(frozenset.intersection(*(each.name.words for each in fields)))
 
 
 def _cast(field: Field, kind: str) -> str:
@@ -93,7 +105,7 @@ def _field(
         header=" + ".join(each.header for each in parts),
         name=name,
         type=kind,
-        filled=filled,
+        filled=filled + failed,
         is_padded=False,
         shares={} if failed else dict.fromkeys(shapes, 1.0),
         values=frozenset(),

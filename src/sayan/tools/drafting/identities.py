@@ -4,7 +4,7 @@ from sayan.tools.drafting.profile import MOST, Field, RawTable
 from sayan.tools.drafting.words import is_known
 
 _ID_WORDS = {"id", "number", "unique", "source"}
-_PERSON_WORDS = {"person", "patient", "member", "subscriber", "mrn", "mbi", "medicaid"}
+PERSON_WORDS = {"person", "patient", "member", "subscriber", "mrn", "mbi", "medicaid"}
 
 
 def determines(source: RawTable, key: Field, other: Field) -> bool:
@@ -16,6 +16,12 @@ def determines(source: RawTable, key: Field, other: Field) -> bool:
         )
     """)
     return bool((share or 0) >= MOST)
+
+
+def has_one_birth_date(source: RawTable, key: Field) -> bool:
+    """True too if the file has no birth dates. A family's id has several."""
+    births = [each for each in source.fields if "birth" in each.name.words and each.filled]
+    return all(determines(source, key, each) for each in births)
 
 
 def is_found_in(source: RawTable, field: Field, other: RawTable, key: Field) -> bool:
@@ -36,11 +42,11 @@ def possible_person_ids(source: RawTable) -> list[Field]:
         for each in source.fields
         if each.filled >= MOST * source.rows
         and each.has_id_values
-        and not any(map(is_known, each.name.words - _ID_WORDS - _PERSON_WORDS))
+        and not any(map(is_known, each.name.words - _ID_WORDS - PERSON_WORDS))
     ]
 
 
-def unexplained_id(source: RawTable, claim: Field | None, traits: list[Field]) -> Field | None:
+def unexplained_id(source: RawTable, claim: Field | None) -> Field | None:
     """The one id of unknown meaning that a claim has one of, and that has one birth date."""
     found = [
         each
@@ -48,6 +54,6 @@ def unexplained_id(source: RawTable, claim: Field | None, traits: list[Field]) -
         if "id" in each.name.words
         and len(each.name.words) > 1
         and (not claim or determines(source, claim, each))
-        and all(determines(source, each, trait) for trait in traits)
+        and has_one_birth_date(source, each)
     ]
     return found[0] if len(found) == 1 else None

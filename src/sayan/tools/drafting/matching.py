@@ -9,10 +9,10 @@ from sayan.contract import INPUT_TABLES
 from sayan.inputs.files.names import contract_spelling
 from sayan.tools.drafting.candidates import Candidate, find_candidates, proof_of, shape_of
 from sayan.tools.drafting.composites import with_uncovered_part, without_placeholders
-from sayan.tools.drafting.identities import determines, unexplained_id
-from sayan.tools.drafting.profile import Field, RawTable
+from sayan.tools.drafting.identities import determines, has_one_birth_date, unexplained_id
+from sayan.tools.drafting.profile import MOST, Field, RawTable
 from sayan.tools.drafting.signs import SERVICE_CODES, SIGNS, WHO
-from sayan.tools.drafting.telling import TELLING, looks_like_cents, tells
+from sayan.tools.drafting.telling import LISTED_COLUMNS, TELLING, looks_like_cents, tells
 from sayan.tools.drafting.vocabulary import COLUMNS, Rule
 from sayan.tools.drafting.words import is_known, read_name
 
@@ -111,6 +111,8 @@ def match(
     _take_own_names(proposal)
     if "person_id" in INPUT_TABLES[table].types:
         _find_person(proposal, person_headers)
+    if table in CLAIM_TABLES:
+        _check_person(proposal)
     _match_by_content(proposal)
     _check_amounts(proposal)
     start = proposal.columns.get("enrollment_start_date")
@@ -129,6 +131,8 @@ def _best_by_number(
     column = rule.first_column
     if column == "claim_id":
         candidates = _of_one_person(proposal, candidates)
+    if column == "claim_line_number":
+        candidates = [each for each in candidates if _can_number_lines(proposal, each)]
     ranked: dict[int, list[Candidate]] = {}
     for each in candidates:
         if each.fits:
@@ -147,7 +151,7 @@ def _best_by_number(
             continue
         chosen[number] = first
         proposal.doubts.pop(column, None)
-        if second and not number and not second.passed_over:
+        if second and not number and second.passed_over <= first.passed_over:
             proposal.runners_up[column] = second.field
     if chosen:
         _explain(proposal, rule, chosen[min(chosen)])
@@ -166,6 +170,16 @@ def _of_one_person(proposal: Proposal, candidates: list[Candidate]) -> list[Cand
         return candidates
     fitting = [each for each in candidates if determines(proposal.source, each.field, people[0])]
     return fitting or exact
+
+
+def _can_number_lines(proposal: Proposal, candidate: Candidate) -> bool:
+    """Short of an exact name, it must tell a claim's rows apart."""
+    if not candidate.passed_over:
+        return True
+    source, claim = proposal.source, proposal.columns.get("claim_id")
+    return bool(
+        claim and source.count_distinct(claim.sql, candidate.field.sql) >= MOST * source.rows
+    )
 
 
 def _explain(proposal: Proposal, rule: Rule, chosen: Candidate) -> None:
@@ -196,11 +210,27 @@ def _find_person(proposal: Proposal, person_headers: Collection[str]) -> None:
         found[column] = shared[0]
         proposal.unsure.discard(column)
         proposal.doubts[column] = "its values are the ids of the file that lists people"
-    elif not proposal.has(WHO) and proposal.table in (*CLAIM_TABLES, "eligibility"):
-        traits = [found[name] for name in ("birth_date", "sex") if name in found]
-        if only := unexplained_id(proposal.source, found.get("claim_id"), traits):
+        if named or shared[1:]:
+            proposal.doubt(column, f"{shared[0].sql} has the ids of the file that lists people")
+    elif proposal.table in (*CLAIM_TABLES, "eligibility"):
+        # A provider's record number, which only some claims have, is no id for their people.
+        ids = [found[name] for name in WHO.split() if name in found]
+        full = [each for each in ids if each.filled >= MOST * proposal.source.rows]
+        if found.get("member_id") in full and found.get("person_id") not in full:
+            found.pop("person_id", None)
+        if not full and (only := unexplained_id(proposal.source, found.get("claim_id"))):
             found["person_id"] = only
             proposal.doubt("person_id", f"{only.sql} is the only id that could be a person's")
+
+
+def _check_person(proposal: Proposal) -> None:
+    column = next((name for name in ("person_id", "member_id") if name in proposal.columns), None)
+    if column:
+        key = proposal.columns[column]
+        if key.filled < MOST * proposal.source.rows:
+            proposal.doubt(column, f"many rows have no {key.sql}")
+        elif not has_one_birth_date(proposal.source, key):
+            proposal.doubt(column, f"people with different birth dates share a {key.sql}")
 
 
 def _check_amounts(proposal: Proposal) -> None:
@@ -274,14 +304,13 @@ def _stored(proposal: Proposal, column: str) -> list[Field]:
 
 def _match_by_content(proposal: Proposal) -> None:
     used = {part.header for each in proposal.columns.values() for part in each.stored}
-    silent = [
-        each
-        for each in proposal.source.fields
-        if each.header not in used and not any(map(is_known, each.name.words - {"code"}))
-    ]
+    free = [each for each in proposal.source.fields if each.header not in used]
+    silent = [each for each in free if not any(map(is_known, each.name.words - {"code"}))]
     for column in TELLING:
         if column in INPUT_TABLES[proposal.table].types and not proposal.has(column):
-            found = [each for each in silent if tells(column, each)]
+            # A code set says more than a header that fits no column, such as `Facility Type`.
+            among = free if column in LISTED_COLUMNS else silent
+            found = [each for each in among if tells(column, each)]
             if len(found) == 1:
                 proposal.columns[column] = without_placeholders(found[0])
                 proposal.doubt(column, "by its values alone")

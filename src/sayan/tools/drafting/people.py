@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 
-from sayan.tools.drafting.identities import is_found_in, possible_person_ids
+from sayan.tools.drafting.identities import PERSON_WORDS, is_found_in, possible_person_ids
 from sayan.tools.drafting.matching import match
 from sayan.tools.drafting.profile import Field, RawTable
 
 
 def find_person_headers(sources: Sequence[RawTable]) -> set[str]:
-    """In lower case: the ids of files that list people, and columns with the same values."""
+    """In lower case: columns with the ids of a file that lists people, and such a file's own key.
+
+    A key that its name gives away is left out, so that no other file's column counts by name alone.
+    """
     keys = [(source, key) for source in sources for key in _keys_of_people(source)]
-    headers = {key.header.lower() for _, key in keys}
+    headers = {key.header.lower() for _, key in keys if key.name.words.isdisjoint(PERSON_WORDS)}
     for source in sources:
-        if headers.isdisjoint(each.header.lower() for each in source.fields):
+        if all(people is not source for people, _ in keys):
             headers |= {
                 each.header.lower()
                 for each in possible_person_ids(source)

@@ -29,6 +29,7 @@ _PATTERNS = {
     "number": r"[-+($€£ ]*([\d.,' ]*\d\.?(E[-+]?\d+)?|-)[-) $€£]*",
     "plain_number": r"-?\d{1,9}(\.\d+)?",
     "whole_number": r"[-+]?\d+",
+    "zero": r"[-$ ]*0*\.?0*",
     "zero_padded": r"[-+]?0\d{3,}",
     "full_date": rf"{_DAY}|\d{{1,4}}[-/]\w{{1,3}}[-/]\d{{1,4}}",
     "token": r"[^\s.]+",
@@ -111,7 +112,7 @@ class Field:
 
     @property
     def could_identify(self) -> bool:
-        return self.has_id_values and not self.name.words.isdisjoint({"id", "number"})
+        return self.has_id_values and not self.name.words.isdisjoint({"id", "number", "unique"})
 
 
 @dataclass

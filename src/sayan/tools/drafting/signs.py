@@ -22,7 +22,8 @@ SIGNS = {
         "claim",
         (
             WHO,
-            "claim_start_date claim_line_start_date admission_date claim_end_date claim_line_end_date",
+            "claim_start_date claim_line_start_date admission_date"
+            " claim_end_date claim_line_end_date",
             f"claim_id {_AMOUNTS}",
             f"{SERVICE_CODES} diagnosis_code_1 {_AMOUNTS}",
         ),

@@ -23,6 +23,7 @@ _LISTED = {
     "bill_type_code": ("listed_bill", "common_bill"),
     "revenue_center_code": ("listed_revenue", "padded_revenue"),
 }
+LISTED_COLUMNS = frozenset(_LISTED)
 _FEWEST_COMMON = 0.5
 _HIGHEST_USUAL_MEDIAN = 1500
 

@@ -34,7 +34,6 @@ VAGUE = {
     "first": "name",
     "last": "name",
     "middle": "name initial",
-    "line": "number id",
     "service": "date",
     "unit": "service count",
     "quantity": "service dispense",
@@ -115,11 +114,9 @@ _MONEY = (
     *_rules(_DATE + " line", paid_date="paid date, check date"),
     *_rules("flag status provider", in_network_flag="?in network, ?network, ?par: flag"),
 )
-_CLAIM = (
-    *_MEMBER,
-    *_MONEY,
-    *_rules("claim number service id", claim_line_number="line, line sequence, claim sequence"),
-)
+_CLAIM = (*_MEMBER, *_MONEY)
+# It follows the claim's id, which shows whether a header numbers the lines.
+_LINE = _rules("claim number service id", claim_line_number="line, line sequence, claim sequence")
 _STAY = _rules(
     _CODE + " inpatient patient",
     admit_source_code="admit source, point origin: small",
@@ -143,6 +140,7 @@ COLUMNS: dict[str, tuple[Rule, ...]] = {
     "pharmacy_claim": (
         *_CLAIM,
         *_rules(_ID + " rx pharmacy control", claim_id="claim, pde, transaction, ~id"),
+        *_LINE,
         *_rules("amount rx drug", allowed_amount="total cost, gross cost"),
         *_rules(_DATE + " rx", dispensing_date="dispense, service, start, rx date, ~date"),
         *_rules(_CODE, ndc_code="ndc, national drug, ?product service, ?product, ?drug: ndc"),
@@ -162,6 +160,7 @@ COLUMNS: dict[str, tuple[Rule, ...]] = {
         *_CLAIM,
         *_STAY,
         *_rules(_ID + " control medical header", claim_id="claim, ~id"),
+        *_LINE,
         *_rules(_AMOUNT, total_cost_amount="total cost"),
         *_rules(_CODE, claim_type="claim type, form type, form"),
         *_rules(
@@ -184,7 +183,7 @@ COLUMNS: dict[str, tuple[Rule, ...]] = {
         ),
         *_rules(_CODE + " hcpcs procedure", hcpcs_modifier_="modifier"),
         *_rules(
-            "line service count revenue center",
+            "line service count number revenue center",
             service_unit_quantity="unit, quantity, service count",
         ),
         *_rules(

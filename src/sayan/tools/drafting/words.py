@@ -28,6 +28,9 @@ _MEANINGS = {word: word for word in _KNOWN_WORDS} | {
 }
 _PIECE = re.compile(r"\d(?:st|nd|rd|th)(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+|[#%]")
 _LONGEST_COMPOUND = 40
+# As in MC063_PaidAmount: a data dictionary's number for the column, before its name.
+_ELEMENT_NUMBER = re.compile(r"^[A-Za-z]{1,3}\d{3}[A-Za-z]{0,2}[\W_]+(?=[A-Za-z])")
+_NPI_IN_FULL = frozenset({"national", "provider", "id"})
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,8 @@ class Name:
 
 
 def read_name(header: str) -> Name:
-    text = re.sub(r"(?i)icd[\W_]?(9|10)(?!\d)|icd(?=[\W_]?(cm|pcs))", " icd ", header)
+    text = _ELEMENT_NUMBER.sub("", header)
+    text = re.sub(r"(?i)icd[\W_]?(9|10)(?!\d)|icd(?=[\W_]?(cm|pcs))", " icd ", text)
     text = re.sub(r"(?i)(?<=\d)(st|nd|rd|th)(?![a-z])", lambda found: found[0].lower(), text)
     text = re.sub(r"(?i)\bub-?(04|92)|(?<=zip)[ _]?5|(?<=ndc)[ _]?11|(?<=cpt)-?4\b", " ", text)
     pieces = [piece.lower() for piece in _PIECE.findall(text)]
@@ -46,7 +50,9 @@ def read_name(header: str) -> Name:
         piece for piece in pieces if piece.isdecimal() and len(piece) <= _MOST_POSITION_DIGITS
     ]
     number = numbers[0] if len(numbers) == 1 else None
-    words = (word for piece in pieces if piece != number for word in _words_of(piece))
+    words = {word for piece in pieces if piece != number for word in _words_of(piece)}
+    if words >= _NPI_IN_FULL:
+        words = (words - _NPI_IN_FULL) | {"npi"}
     return Name(frozenset(words) - {"of", "the"}, int(number) if number else None)
 
 
@@ -69,7 +75,10 @@ def _words_of(piece: str) -> tuple[str, ...]:
 
 def _spelled_out(piece: str) -> tuple[str, ...] | None:
     """The one known word that a piece begins, or is the consonants of, as CVRD is of covered."""
-    meanings = {meaning for word, meaning in _MEANINGS.items() if _abbreviates(piece, word)}
+    words = [word for word in _MEANINGS if _abbreviates(piece, word)]
+    # MEMBE is cut from member, and only thereby from membership.
+    roots = [word for word in words if all(other.startswith(word) for other in words)]
+    meanings = {_MEANINGS[word] for word in roots or words}
     return tuple(meanings.pop().split()) if len(meanings) == 1 else None
 
 
