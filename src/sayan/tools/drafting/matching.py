@@ -20,6 +20,10 @@ CLAIM_TABLES = ("medical_claim", "pharmacy_claim")
 _OF_A_LINE = re.compile(
     r"hcpcs_code|revenue_center_code|.*_(amount|quantity|npi|tin)|claim_line_.*"
 )
+_MOVES_TOTALS = re.compile(
+    r".*_amount|(person|member|subscriber|claim)_id|claim_(line_)?(number|start_date|end_date)"
+    r"|dispensing_date|enrollment_.*|(bill_type|revenue_center|place_of_service|hcpcs)_code"
+)
 _FOLLOWS = {"diagnosis_poa_": "diagnosis_code_", "procedure_date_": "procedure_code_"}
 _CODE_SHAPES = {"bill", "revenue", "hcpcs", "drg", "diagnosis", "procedure", "npi", "ndc", "small"}
 
@@ -36,11 +40,12 @@ class Proposal:
     doubts: dict[str, str] = field(default_factory=dict)
     """Why a column stays null, or what is weak about its guess."""
     unsure: set[str] = field(default_factory=set)
-    """The columns whose guess the user must confirm, for the reason in `doubts`."""
+    """The columns that move totals and whose guess is weak, for the reason in `doubts`."""
 
     def doubt(self, column: str, why: str) -> None:
         self.doubts[column] = f"{self.doubts[column]}; {why}" if column in self.unsure else why
-        self.unsure.add(column)
+        if _MOVES_TOTALS.fullmatch(column):
+            self.unsure.add(column)
 
     def has(self, columns: str) -> bool:
         return any(name in self.columns or name in self.slots for name in columns.split())
