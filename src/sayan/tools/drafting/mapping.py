@@ -88,7 +88,9 @@ def _doubt_paid_amount(selection: Selection) -> None:
             note = selection.notes.get("paid_amount", "no header was found for it")
             selection.put("paid_amount", None, note, warn=True)
         return
-    selection.paid_fields = proposal.fields_of("paid_amount")
+    selection.paid_fields = [
+        part for each in proposal.fields_of("paid_amount") for part in each.stored
+    ]
     other = proposal.runners_up.get("paid_amount")
     if other and not is_flagged and other.name.words.isdisjoint({"claim", "header", "total"}):
         selection.warnings.append(f"paid_amount: {selection.notes['paid_amount']}")

@@ -39,7 +39,7 @@ def tally_files(selection: Selection) -> Iterator[Tally]:
     proposal = selection.proposal
     # A header and its lines may each have a paid amount.
     rivals = [proposal.columns.get("paid_amount"), proposal.runners_up.get("paid_amount")]
-    choices = [selection.paid_fields, *([each] for each in rivals if each)]
+    choices = [selection.paid_fields, *(list(each.stored) for each in rivals if each)]
     for part, key in parts_of(proposal.source, proposal.columns.get("claim_id")):
         owned = ([owner_of(proposal.source, field) for field in fields] for fields in choices)
         headers = next((own for own in owned if own and own[0][0] is part), [])
