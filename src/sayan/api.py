@@ -47,6 +47,7 @@ def build(
     fill_missing: bool = False,
     memory_limit: str | None = None,
     gate: str | None = None,
+    marts: str | Sequence[str] | None = None,
     take_over: bool = False,
     select: str | Sequence[str] = (),
     full_refresh: bool = False,
@@ -62,7 +63,9 @@ def build(
     Nor is a dbt model that fails after Core is published: see `downstream_errors`.
     """
     options = Options(target, terminology, as_of, vars, fill_missing, memory_limit, gate, label)
-    options = replace(options, take_over=take_over, full_refresh=full_refresh, profile=profile)
+    options = replace(
+        options, marts=marts, take_over=take_over, full_refresh=full_refresh, profile=profile
+    )
     with all_or_nothing(), _opened(path, options, progress) as project:
         return _run(project, select, partial(build_to, progress=progress), progress)
 

@@ -27,6 +27,7 @@ def recall_project(folder: Path | None, options: Options) -> Project:
         target=located.target.session or located.target.address,
         terminology=options.terminology or last["terminology"],
         as_of=options.as_of or last["as_of"],
+        marts=last.get("marts"),
         vars=last["vars"] | located.given_variables,
     )
     return open_project(folder or Path(), recalled)

@@ -35,6 +35,9 @@ def build(
     as_of: options.AsOf = None,
     vars: options.Vars = None,
     gate: options.Gate = None,
+    marts: Annotated[
+        str | None, Option("--marts", metavar="NAMES", help="all, none, or names such as a,b.")
+    ] = None,
     fill_missing: options.FillMissing = False,
     take_over: Annotated[
         bool, Option("--take-over", help="Replace Tuva's tables where Sayan builds the same names.")
@@ -58,6 +61,7 @@ def build(
             fill_missing=fill_missing,
             memory_limit=memory_limit,
             gate=gate,
+            marts=marts,
             take_over=take_over,
             select=select or (),
             full_refresh=full_refresh,

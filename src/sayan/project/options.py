@@ -1,6 +1,6 @@
 """The options of one run. Each overrides what the project says."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from os import PathLike
@@ -27,6 +27,7 @@ class Options:
     memory_limit: str | None = None
     gate: str | None = None
     label: str | None = None
+    marts: str | Sequence[str] | None = field(default=None, kw_only=True)
     take_over: bool = field(default=False, kw_only=True)
     full_refresh: bool = field(default=False, kw_only=True)
     profile: bool = field(default=False, kw_only=True)
@@ -40,6 +41,7 @@ class Options:
         require_type("fill_missing", self.fill_missing, bool, "True or False")
         require_type("memory_limit", self.memory_limit, str | None, "text like '4GB'")
         require_type("gate", self.gate, str | None, "'default', 'strict' or 'off'")
+        require_type("marts", self.marts, str | list | tuple | None, "'all', or a list of names")
         require_type("take_over", self.take_over, bool, "True or False")
         require_type("full_refresh", self.full_refresh, bool, "True or False")
         require_type("profile", self.profile, bool, "True or False")

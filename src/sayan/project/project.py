@@ -17,7 +17,7 @@ from sayan.inputs.deliveries.rule import Rule
 from sayan.project.deliveries import delivery_rules
 from sayan.project.host import Host
 from sayan.project.options import Options
-from sayan.project.settings import ProjectFile, RawSource, Variables, as_date
+from sayan.project.settings import ProjectFile, RawSource, Variables, as_date, mart_names
 from sayan.strict import parse_yaml, validate
 from sayan.terminology import Release, Terminology
 from sayan.transform.context import Context
@@ -95,6 +95,15 @@ class Project:
             ) from None
 
     @property
+    def marts(self) -> frozenset[str]:
+        if self.options.marts is None:
+            return frozenset(self.settings.marts)
+        try:
+            return frozenset(mart_names(self.options.marts))
+        except ValueError as error:
+            raise ConfigError(f"--marts {error}.") from None
+
+    @property
     def thresholds(self) -> dict[str, Decimal]:
         own = {name: Decimal(f"{limit:f}") for name, limit in self.settings.thresholds.items()}
         return DEFAULT_THRESHOLDS | own
@@ -113,8 +122,15 @@ class Project:
         terminology: Terminology,
         extensions: Mapping[str, tuple[Extension, ...]],
     ) -> Context:
-        as_of = self.variables.provider_attribution_as_of_date
-        return Context(domains, terminology, extensions, self.thresholds, as_of)
+        return Context(
+            domains=domains,
+            terminology=terminology,
+            extensions=extensions,
+            thresholds=self.thresholds,
+            attribution_as_of=self.variables.provider_attribution_as_of_date,
+            marts=self.marts,
+            variables=self.variables,
+        )
 
     def recorded_settings(self) -> dict[str, Any]:
         """The run's options, for its history. The target is left out: it may hold a password."""
@@ -126,6 +142,7 @@ class Project:
             "vars": self.given_variables,
             "fill_missing": self.fill_missing,
             "gate": self.gate,
+            "marts": self.options.marts,
         }
 
     def is_turned_off(self, domain: Domain) -> bool:
@@ -187,7 +204,7 @@ def read_project(
     merged = validate(Variables, host.variables(chosen) if host else chosen, "--vars")
     project = Project(folder, settings, merged, options, host)
     # These check their options, which is best done before the target is opened.
-    _ = project.timestamp, project.gate, project.delivery_rules
+    _ = project.timestamp, project.gate, project.marts, project.delivery_rules
     return project
 
 

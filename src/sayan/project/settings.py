@@ -9,8 +9,10 @@ from pydantic import BeforeValidator, Field
 from sayan.contract import INPUT_TABLES
 from sayan.project.deliveries import Delivery
 from sayan.strict import Strict, one_of
+from sayan.transform import marts
 from sayan.transform.quality.declare import Kind
 from sayan.transform.quality.thresholds import DEFAULT_THRESHOLDS
+from sayan.transform.variables import MartVariables
 from sayan.trust.gate import Gate
 
 
@@ -57,7 +59,7 @@ class Passthrough(Strict):
     strip: bool = Field(False, description="Removes the prefix once, in Core.")
 
 
-class Variables(Strict):
+class Variables(MartVariables):
     claims_enabled: bool | None = Field(None, description=f"Reads the claims tables. {_BY_TABLES}")
     clinical_enabled: bool | None = Field(
         None, description=f"Reads the clinical tables. {_BY_TABLES}"
@@ -128,6 +130,17 @@ def _as_source(value: Any) -> Any:
     return value if isinstance(value, dict) else {"path": value}
 
 
+def mart_names(value: Any) -> list[str]:
+    """From `all`, `none`, a list, or names with commas between them."""
+    names = value.split(",") if isinstance(value, str) else value or []
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        raise ValueError("must be all, or a list of names")
+    chosen = [name.strip() for name in names if name.strip() not in ("", "none")]
+    if unknown := [name for name in chosen if name not in ("all", *marts.BUILT_IN)]:
+        raise ValueError(f"must be all, or some of {', '.join(marts.BUILT_IN)} (not {unknown[0]})")
+    return [name for name in marts.BUILT_IN if name in chosen or "all" in chosen]
+
+
 class ProjectFile(Strict):
     target: str = Field("sayan.duckdb", min_length=1, description="Where to build.")
     terminology: str | None = Field(None, description="A folder of code sets, looked in first.")
@@ -157,6 +170,9 @@ class ProjectFile(Strict):
         "default", description="Which sources to hold: `default`, `strict` or `off`."
     )
     expected_sources: list[str] = Field([], description="Sources whose absence holds them.")
+    marts: Annotated[list[str], BeforeValidator(mart_names)] = Field(
+        [], description="The [marts](marts.md) to build: `all`, or a list of names."
+    )
     keep_snapshots: int = Field(
         3, ge=1, description="Promoted inputs kept for each source, the current one included."
     )

@@ -18,7 +18,7 @@ from sayan.store.promoted import merged_columns, promoted_views
 from sayan.store.reuse import Plan, Subject, refresh
 from sayan.store.state import Store
 from sayan.terminology import Terminology
-from sayan.transform import flows, notices, tables, through_dates
+from sayan.transform import flows, marts, notices, tables, through_dates
 from sayan.transform.context import Context
 from sayan.transform.normalize.rows import promoted
 
@@ -73,7 +73,10 @@ def build(session: Session, decided: Decided) -> Built:
         relations=refreshed.relations,
         context=context,
         reused=refreshed.reused,
-        notices=list(notices.worded(session.engine.rows(query) if has_claims else (), context)),
+        notices=[
+            *notices.worded(session.engine.rows(query) if has_claims else (), context),
+            *marts.notices(context, session.engine.rows),
+        ],
     )
 
 

@@ -9,6 +9,9 @@ from functools import cached_property
 from sayan.sql.run_date import parameters_of
 
 MARTS = "marts"
+"""The schema of a project's own models on top of Sayan's tables."""
+MART_SCHEMAS = ("cms_hcc", "finance")
+"""Those of the built-in marts. A test holds this to their declarations."""
 REFERENCE_SCHEMAS = ("provider_data", "terminology", "reference_data")
 """Where users find code sets. Sayan's own queries read them from `code_sets`."""
 PUBLISHED_SCHEMAS = (
@@ -18,6 +21,7 @@ PUBLISHED_SCHEMAS = (
     "claims_preprocessing",
     "core",
     "data_quality",
+    *MART_SCHEMAS,
     MARTS,
     "sayan_store",
     *REFERENCE_SCHEMAS,

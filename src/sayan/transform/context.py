@@ -1,7 +1,7 @@
 """All that the queries of a run depend on, besides the input rows and the run date."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 
@@ -9,6 +9,7 @@ from sayan.contract import Domain
 from sayan.contract.extensions import Extension
 from sayan.sql.quoting import identifier
 from sayan.terminology.code_set import Terminology
+from sayan.transform.variables import MartVariables
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,9 @@ class Context:
     extensions: Mapping[str, tuple[Extension, ...]]
     thresholds: Mapping[str, Decimal]
     attribution_as_of: date | None = None
+    marts: frozenset[str] = frozenset()
+    """The names of those that were asked for."""
+    variables: MartVariables = field(default_factory=lambda: MartVariables.model_validate({}))
 
     def carried(self, table: str, alias: str) -> dict[str, str]:
         """A table's extension columns, as quoted names with the SQL that reads them."""

@@ -6,7 +6,7 @@ A build and impact's lineage both start from this list, so a mart that joins it 
 from collections.abc import Iterator
 
 from sayan.sql.model import Model
-from sayan.transform import claims, core, normalize
+from sayan.transform import claims, core, marts, normalize
 from sayan.transform.context import Context
 
 
@@ -14,3 +14,4 @@ def models(context: Context) -> Iterator[Model]:
     yield from normalize.models(context)
     yield from claims.models(context)
     yield from core.models(context)
+    yield from marts.models(context)

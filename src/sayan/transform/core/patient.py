@@ -4,17 +4,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sayan.contract import Domain
-from sayan.sql.expressions import as_text, flag, listed, same, year_of
+from sayan.sql.expressions import as_text, flag, listed, same, union_all, year_of
 from sayan.sql.model import Model
 from sayan.sql.run_date import RUN_DATE
 from sayan.transform.context import Context
 from sayan.transform.core.assemble import Rows, all_columns, core_table
 
 _SPANS = "normalized_layer.normalized__eligibility"
+PERSONS = "work.person"
+"""Core's patients without their ages, so that a mart which reads it is not rebuilt every day."""
+
 _PATIENTS = "normalized_layer.normalized__patient"
 
 
 def models(context: Context) -> Iterator[Model]:
+    yield _persons(context)
     yield from core_table(
         context,
         "patient",
@@ -27,6 +31,19 @@ def models(context: Context) -> Iterator[Model]:
         claims=_distinct(_SPANS, ("person_id", "member_id", "payer", "plan", "data_source")),
         clinical=_distinct(_PATIENTS, ("person_id", "patient_id", "data_source")),
     )
+
+
+def _persons(context: Context) -> Model:
+    sides = {Domain.CLAIMS: _from_eligibility(), Domain.CLINICAL: _from_clinical(context)}
+    columns = listed(
+        ("person_id", "data_source", "sex", "race", "birth_date", "death_date"), "main"
+    )
+    selects = (
+        f"select {columns} from {rows.source}"
+        for domain, rows in sides.items()
+        if domain in context.domains
+    )
+    return Model(PERSONS, "a person in a source", union_all(selects))
 
 
 def _one_per_person(relation: str, order: str) -> str:
