@@ -12,6 +12,8 @@ from sayan.project.deliveries import Delivery
 from sayan.project.settings import OwnTest, ProjectFile, Variables
 from sayan.transform.claims.categories.rules import CATEGORIES
 from sayan.transform.claims.encounters.types import ENCOUNTER_TYPES, METHOD_DESCRIPTIONS
+from sayan.transform.marts import BUILT_IN
+from sayan.transform.marts.declare import Mart
 from sayan.transform.quality import structural, suites
 from sayan.transform.quality.declare import FlagTable, Test
 from sayan.transform.quality.metrics import CHECKS
@@ -86,6 +88,35 @@ def core_tables() -> str:
         "or facility. It keeps its own where the other lines settle none, and it keeps NPIs that "
         "the provider directory lacks.",
         *table_blocks(CORE_TABLES.values(), "Fed by"),
+    )
+
+
+def mart_blocks(mart: Mart) -> Iterator[str]:
+    yield f"## {mart.name}"
+    yield mart.summary
+    selectors = [f"tag:{tag}" for tag in (mart.name, *mart.tags)]
+    yield markdown_table(
+        ("Domains", "Code sets", "Selectors"),
+        [
+            (
+                code_list(mart.domains) or "Any",
+                code_list(mart.code_sets) or "None",
+                code_list([*selectors, *([f"package:{mart.package}"] if mart.package else [])]),
+            )
+        ],
+    )
+    for table in mart.tables:
+        yield f"### {table.name}"
+        yield f"One row is {table.grain}. Its model is `{table.dbt_name}`."
+        yield markdown_table(("Column", "Type", "Meaning"), column_rows(table.columns))
+
+
+def marts() -> str:
+    return page(
+        "Mart tables",
+        "[Marts](../marts.md) says how to turn them on. Their variables are among the "
+        f"[settings](settings.md#variables). `decimal` is `{Type.DECIMAL.sql}`.",
+        *(block for mart in BUILT_IN.values() for block in mart_blocks(mart)),
     )
 
 
@@ -220,6 +251,7 @@ def groupers() -> str:
 PAGES: dict[str, Callable[[], str]] = {
     "docs/reference/input-layer.md": input_layer,
     "docs/reference/core-tables.md": core_tables,
+    "docs/reference/marts.md": marts,
     "docs/reference/settings.md": settings,
     "docs/reference/groupers.md": groupers,
     "docs/reference/tests.md": tests,

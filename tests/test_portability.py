@@ -10,6 +10,7 @@ from sqlglot import exp
 
 from sayan.engines import Engine
 from sayan.sql.model import Scope, is_temporary
+from sayan.transform.marts import BUILT_IN, MART_OF_TABLE
 from tests.support.code_sets import USUAL_SETS
 
 ALLOWED = set(
@@ -18,8 +19,8 @@ ALLOWED = set(
     Table TableAlias Values Tuple Column Identifier Alias Star Paren Var Unnest GenerateSeries
     Literal Null Boolean Cast DataType DataTypeParam Case If Coalesce Nullif Greatest Least
     And Or Not EQ NEQ GT GTE LT LTE Is In Between NullSafeEQ NullSafeNEQ
-    Add Sub Mul IntDiv Mod Neg Abs Floor Round BitwiseAnd BitwiseOr
-    Count Sum Min Max BitwiseOrAgg Window WindowSpec RowNumber DenseRank
+    Add Sub Mul Div IntDiv Mod Neg Abs Floor Round BitwiseAnd BitwiseOr
+    Count Sum Min Max BitwiseOrAgg Window WindowSpec RowNumber Rank DenseRank
     DPipe ConcatWs Length Lower Upper Trim Pad Substring SplitPart Replace Translate MD5
     RegexpLike RegexpReplace Extract DateDiff AtTimeZone Like
     """.split()  # noqa: SIM905
@@ -39,8 +40,17 @@ def unsafe_constructs(query):
     return found
 
 
+def is_guarded_division_of_doubles(node):
+    operands = node.left, node.right.this
+    return isinstance(node.right, exp.Nullif) and all(
+        isinstance(each, exp.Cast) and each.to.is_type("double") for each in operands
+    )
+
+
 def misuse(node):
     match node:
+        case exp.Div() if not is_guarded_division_of_doubles(node):
+            return "a division that is not `sayan.sql.arithmetic.quotient`"
         case exp.Trim() if not node.expression:
             return "trim without its characters"
         case exp.DateDiff() if node.unit.name.lower() != "day":
@@ -68,7 +78,7 @@ def models(build):
         patch.setattr(Engine, "create", lambda *call: (seen.append(call[1]), create(*call)))
         checks = {"data_quality_enabled": True, "enable_data_quality_failure_keys": True}
         tables = {"medical_claim": [], "patient": [], "provider_attribution": []}
-        build(**tables, code_sets={**USUAL_SETS, **OTHER_SETS}, vars=checks)
+        build(**tables, code_sets={**USUAL_SETS, **OTHER_SETS}, vars=checks, marts="all")
     return seen
 
 
@@ -87,6 +97,13 @@ def test_every_model_keeps_to_safe_constructs(models):
 
 
 @pytest.mark.only_on("duckdb")
+def test_every_mart_is_among_the_models(models):
+    """One that needs a code set must find it in the bundle, or in `OTHER_SETS`."""
+    seen = {MART_OF_TABLE[model.name].name for model in models if model.name in MART_OF_TABLE}
+    assert seen == BUILT_IN.keys()
+
+
+@pytest.mark.only_on("duckdb")
 def test_no_published_view_reads_what_lasts_only_for_the_run(models):
     views = [model for model in models if not model.stored and not is_temporary(model.name)]
     assert views
@@ -99,6 +116,8 @@ def test_no_published_view_reads_what_lasts_only_for_the_run(models):
         "select try_cast(a as date) from t",
         "select arg_max(a, b) from t",
         "select a / b from t",
+        "select a / nullif(b, 0) from t",
+        "select cast(a as double) / cast(b as double) from t",
         "select trim(a) from t",
         "select date_diff('month', a, b) from t",
         "select regexp_matches(a, 'x') from t",

@@ -131,7 +131,8 @@ def _run(
         require_type("select", selector, str, "text, or a list of texts")
     if isinstance(project.host, DbtFolder):
         return run_around(project, project.host, selectors, least, run, progress)
-    return run(project, plain_reach(project.folder, selectors) if selectors else Reach.CORE)
+    reach = plain_reach(project.folder, selectors, project.marts) if selectors else Reach.CORE
+    return run(project, reach)
 
 
 @contextmanager

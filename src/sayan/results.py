@@ -200,10 +200,12 @@ class BuildResult(_Result):
     """None if data quality is off, or if the run read no new input."""
     decisions: list[Decision]
     tables: dict[str, int]
-    """Rows in each Core table and downstream model, by its name in the target."""
+    """Rows in each table of Core, of a mart or of a downstream model, by its name in the target."""
     reconciliation: list[Entry]
     reused: list[str | None]
     """The sources whose Core rows were left as they were, since nothing behind them changed."""
+    marts: dict[str, list[str]] = field(default_factory=dict, kw_only=True)
+    """The built-in marts that the target has, each with its part of `tables`."""
     reached_core: bool = field(default=True, kw_only=True)
     """False if `select` stopped short of Core. If only dbt had work to do, `run_id` is 0."""
     alerted: list[str | None] = field(default_factory=list, kw_only=True)

@@ -8,6 +8,7 @@ import pytest
 
 import sayan
 from sayan.engines import Target, open_engine
+from sayan.sql.model import MART_SCHEMAS
 from sayan.sql.quoting import identifier
 from sayan.tools.demo import write_demo
 from sayan.tools.drafting import draft_project
@@ -63,7 +64,10 @@ def test_the_demo_gives_every_table_as_on_duckdb(members, engine, tmp_path):
     targets = str(tmp_path / "sayan.duckdb"), engine.new_target()
     for target in targets:
         result = sayan.build(tmp_path / "demo", target=target, as_of="2026-06-30")
-    compared = assert_same(targets, ["input_layer", "core", "data_quality", "claims_preprocessing"])
+    compared = assert_same(
+        targets, ["input_layer", "core", "data_quality", "claims_preprocessing", *MART_SCHEMAS]
+    )
+    assert "finance.trend" in compared
     for table in ("core.cost", "core.encounter", "core.pharmacy_claim", "core.lab_result"):
         assert table in compared
         assert result.tables[table] > 0

@@ -2,14 +2,12 @@
 
 import random
 from datetime import date
-from fractions import Fraction
 
 import pytest
 
 import sayan
 from sayan.engines import Target
 from sayan.transform.quality.metrics import CHECKS, DESCRIPTIONS
-from sayan.transform.quality.metrics.completion import completion
 from sayan.transform.quality.thresholds import DEFAULT_THRESHOLDS
 from tests.support.builds import RUN_DATE, Built
 from tests.support.rows import fill, inpatient, professional, span, write_inputs
@@ -241,16 +239,6 @@ def test_completion_needs_twelve_months_and_amounts(results):
     assert set(results("short", "paid_lag_completion", "medical_claim").values()) == {(1, UNJUDGED)}
     no_amounts = results("lost month", "paid_lag_completion", "medical_claim")
     assert set(no_amounts.values()) == {(None, UNJUDGED)}
-
-
-def test_a_factor_rests_on_the_latest_twelve_months():
-    slow, quick = {0: Fraction(1), 1: Fraction(9)}, {0: Fraction(3), 1: Fraction(1)}
-    triangle = {0: slow, **dict.fromkeys(range(1, 13), quick), 13: {0: Fraction(3)}}
-    assert completion(triangle, 13)[13] == Fraction(3, 4)
-
-
-def test_completion_is_unknown_where_all_payments_get_reversed():
-    assert completion({0: {0: Fraction(5), 1: Fraction(-5)}, 1: {0: Fraction(5)}}, 1) == {0: 1}
 
 
 def test_enrollment_may_step_further_into_january(results):

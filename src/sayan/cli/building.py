@@ -35,9 +35,7 @@ def build(
     as_of: options.AsOf = None,
     vars: options.Vars = None,
     gate: options.Gate = None,
-    marts: Annotated[
-        str | None, Option("--marts", metavar="NAMES", help="all, none, or names such as a,b.")
-    ] = None,
+    marts: options.Marts = None,
     fill_missing: options.FillMissing = False,
     take_over: Annotated[
         bool, Option("--take-over", help="Replace Tuva's tables where Sayan builds the same names.")
@@ -128,6 +126,7 @@ def demo(
     seed: Annotated[int, Option(help="The same seed gives the same data.")] = 1,
     target: options.Target = None,
     as_of: options.AsOf = None,
+    marts: options.Marts = None,
     memory_limit: options.MemoryLimit = None,
     json: options.Json = False,
 ) -> None:
@@ -139,7 +138,7 @@ def demo(
     if as_of is not None:
         run_date(as_of)
     write_demo(folder, members, seed)
-    build(folder, target=target, as_of=as_of, memory_limit=memory_limit, json=json)
+    build(folder, target=target, as_of=as_of, marts=marts, memory_limit=memory_limit, json=json)
     if not json:
         # An address may hold a password.
         shown = "ADDRESS" if target and "://" in target else target

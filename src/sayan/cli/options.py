@@ -36,6 +36,9 @@ MemoryLimit = Annotated[
     str | None,
     Option("--memory-limit", metavar="SIZE", help="Spill to disk beyond this, such as 4GB."),
 ]
+Marts = Annotated[
+    str | None, Option("--marts", metavar="NAMES", help="all, none, or names such as a,b.")
+]
 Gate = Annotated[
     str | None,
     Option("--gate", metavar="GATE", help="Which sources to hold: default, strict or off."),

@@ -28,7 +28,7 @@ def print_build(result: BuildResult) -> None:
         say(f"Unchanged, so not rebuilt: {', '.join(map(source_name, result.reused))}.")
     if result.tables:
         say()
-        print_table(("table", "rows"), ((name, count(n)) for name, n in result.tables.items()))
+        print_table(("table", "rows"), _table_rows(result))
     if totals := list(_totals(result.reconciliation)):
         say()
         print_table(("source", "table", "lines", *_REACHED.values()), totals)
@@ -88,6 +88,14 @@ def print_downstream_errors(result: BuildResult | CheckResult) -> None:
         published = f"Run {result.run_id} is published, but " if result.run_id else ""
         say(f"{published}dbt failed on what reads Sayan's tables:", "red", stderr=True)
         say("\n".join(result.downstream_errors), "red", stderr=True)
+
+
+def _table_rows(result: BuildResult) -> Iterator[tuple[str, str]]:
+    """A mart takes one line, since together they have dozens of tables."""
+    of_marts = {name for names in result.marts.values() for name in names}
+    yield from ((name, count(n)) for name, n in result.tables.items() if name not in of_marts)
+    for mart, names in result.marts.items():
+        yield f"{mart} ({len(names)} tables)", count(sum(result.tables[name] for name in names))
 
 
 def _timing(result: BuildResult | CheckResult) -> str:

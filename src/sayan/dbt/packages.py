@@ -1,7 +1,7 @@
 """Finds the packages of a dbt project on disk. Nothing is ever installed."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +17,19 @@ def install_folder(dbt: DbtFolder) -> Path:
     return dbt.path / str(rendered(setting, str(dbt.path / DBT_PROJECT_FILE)))
 
 
-def find_packages(dbt: DbtFolder) -> dict[str, Path]:
-    """The folder of each package but Tuva's, by its name."""
+def package_names(dbt: DbtFolder) -> set[str]:
+    """Those that are installed, or that the project asks for."""
+    return {*_installed(dbt), *(_name(entry) for _, entry in _entries(dbt.path))}
+
+
+def _installed(dbt: DbtFolder) -> dict[str, Path]:
     files = sorted(install_folder(dbt).glob(f"*/{DBT_PROJECT_FILE}"))
-    found = {_project_name(file.parent): file.parent for file in files}
+    return {_project_name(file.parent): file.parent for file in files}
+
+
+def find_packages(dbt: DbtFolder, of_marts: Collection[str] = ()) -> dict[str, Path]:
+    """The folder of each package, by its name, but Tuva's and those that Sayan's marts replace."""
+    found = {name: folder for name, folder in _installed(dbt).items() if name not in of_marts}
     tuva = found.pop(TUVA, None)
     wanted: dict[str, Path] = {}
     unread = [dbt.path, *found.values()]
@@ -31,10 +40,10 @@ def find_packages(dbt: DbtFolder) -> dict[str, Path]:
                 place = folder / str(rendered(entry["local"], str(file)))
                 if (place / DBT_PROJECT_FILE).exists():
                     name = _project_name(place)
-                    if name not in (*found, TUVA):
+                    if name not in (*found, *of_marts, TUVA):
                         found[name] = place
                         unread.append(place)
-            if name not in _NAMES_OF_TUVA:
+            if name not in (*_NAMES_OF_TUVA, *of_marts):
                 wanted.setdefault(name, file)
 
     # A repository need not have its package's name, so a package that nobody names may be it.

@@ -23,12 +23,14 @@ class Plan:
         project: Project,
         root: str,
         quality_tables: Collection[str],
+        marts: Mapping[str, Node],
         select: Sequence[str],
     ) -> None:
         self.nodes = {
             key: node
             for key, node in parsed.items()
             if node["package_name"] != TUVA
+            and key not in marts
             and node["resource_type"] in (*_RELATIONS, *_TESTS)
             and node["config"].get("enabled", True)
         }
@@ -41,14 +43,15 @@ class Plan:
                 f"The domain of {', '.join(named)} is turned off, so there is nothing to build. Set"
                 " claims_enabled or clinical_enabled to true."
             )
-        sayans = selectors.tuva_nodes(self.inputs, quality_tables)
+        sayans = selectors.tuva_nodes(self.inputs, quality_tables) | dict(marts)
         references = {tuva_key(name): Node(name, TUVA) for name in REFERENCE_TABLES}
         self._graph = sayans | references | {key: _node(n) for key, n in self.nodes.items()}
         self._late = selectors.descendants(self._graph, sayans)
         for key in self._late.intersection(self.inputs.values()):
             raise ModelError(
                 f"{self.nodes[key]['original_file_path']} supplies the Input Layer, so it cannot"
-                " read Core, data quality or an input_layer__ model, which are built from it."
+                " read Core, a mart, data quality or an input_layer__ model, which are built from"
+                " it."
             )
         chosen = selectors.select(self._graph, select)
         self.reach = selectors.reach_of(self._graph, chosen)
@@ -65,9 +68,10 @@ class Plan:
     def before(self) -> dict[str, DbtNode]:
         return self._runnable(self._chosen - self._late)
 
-    def after(self, built: Reach) -> dict[str, DbtNode]:
-        """Without those that wait for a reach which this run was to build and has not."""
-        unbuilt = [k for k in self._chosen if self._graph[k].reach > built]
+    def after(self, built: Reach, absent: Collection[str] = ()) -> dict[str, DbtNode]:
+        """Without those that wait for a reach which this run was to build and has not, or for
+        the `absent` tables of marts."""
+        unbuilt = [*absent, *(k for k in self._chosen if self._graph[k].reach > built)]
         return self._runnable(
             (self._chosen & self._late) - selectors.descendants(self._graph, unbuilt)
         )

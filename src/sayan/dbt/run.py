@@ -16,12 +16,13 @@ from sayan.dbt.selectors import tuva_key
 from sayan.dbt.shadow import Shadow
 from sayan.engines import open_engine
 from sayan.engines.base import Relation
-from sayan.errors import ConfigError, ModelError, TargetError, require_extra
+from sayan.errors import ConfigError, ModelError, SayanError, TargetError, require_extra
 from sayan.interrupts import interruptible
 from sayan.project import Project
 from sayan.results import BuildResult, CheckResult
 from sayan.run.reach import Reach
 from sayan.steps import Progress
+from sayan.transform.marts import BUILT_IN
 
 Result = TypeVar("Result", BuildResult, CheckResult)
 
@@ -42,7 +43,9 @@ def run_around(
         dbt = Dbt(project, shadow)
         announce("dbt: reading the project", 0)
         root = str(folder.config.get("name"))
-        plan = Plan(dbt.parse(), project, root, shadow.quality_tables, select)
+        plan = Plan(
+            _parsed(dbt, project), project, root, shadow.quality_tables, shadow.mart_nodes, select
+        )
         plan.reach = max(plan.reach, least)
         _refuse_overwriting(plan, shadow)
         suppliers = _suppliers(plan, shadow)
@@ -56,7 +59,7 @@ def run_around(
         result = run_sayan(replace(project, host=replace(folder, suppliers=suppliers)), plan.reach)
 
         announce("dbt: building the downstream models", 1)
-        downstream = plan.after(_reach_built(plan, result))
+        downstream = plan.after(_reach_built(plan, result), _absent_mart_tables(shadow, result))
         after = _build_downstream(dbt, downstream, is_published=bool(result.run_id))
     notices = _report("before", before) + result.notices + _report("after", after)
     if plan.turned_off:
@@ -71,6 +74,28 @@ def run_around(
         seconds=seconds,
         stored_in=project.target,
     )
+
+
+def _parsed(dbt: Dbt, project: Project) -> Mapping[str, DbtNode]:
+    try:
+        return dbt.parse()
+    except SayanError as error:
+        for mart in (mart for name, mart in BUILT_IN.items() if name not in project.marts):
+            for table in mart.tables:
+                if f"node named '{table.dbt_name}'" in str(error):
+                    raise ModelError(f"The project reads {table.dbt_name}. {mart.is_off}") from None
+        raise
+
+
+def _absent_mart_tables(shadow: Shadow, result: BuildResult | CheckResult) -> list[str]:
+    """The nodes of those that a build of Core left out, as it does a skipped mart's."""
+    if not (isinstance(result, BuildResult) and result.tables):
+        return []
+    return [
+        key
+        for key, node in shadow.mart_nodes.items()
+        if ".".join(shadow.stand_in.places[node.name]) not in result.tables
+    ]
 
 
 def _build_downstream(dbt: Dbt, nodes: Mapping[str, DbtNode], *, is_published: bool) -> Outcome:
@@ -106,6 +131,7 @@ def _existing_relations(project: Project) -> dict[tuple[str, str], Relation]:
 def _refuse_overwriting(plan: Plan, shadow: Shadow) -> None:
     """dbt replaces whatever it finds, and would do so outside any publication."""
     ours = {place for model, place in shadow.stand_in.places.items() if model.startswith("core__")}
+    ours |= {shadow.stand_in.places[node.name] for node in shadow.mart_nodes.values()}
     for node in plan.nodes.values():
         if node.get("relation_name") and (node["schema"].lower(), node["alias"].lower()) in ours:
             raise ModelError(

@@ -1,7 +1,7 @@
 """The selectors of `--select`, which are dbt's, and how far into a run a selection reaches."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
@@ -11,7 +11,11 @@ from sayan.dbt.folder import TUVA
 from sayan.errors import ConfigError, did_you_mean
 from sayan.project.graph import read_models
 from sayan.run.reach import Reach
+from sayan.sql.model import MART_SCHEMAS
+from sayan.transform.marts import BUILT_IN
+from sayan.transform.marts.declare import Mart
 
+_LATE_SCHEMAS = ("core", "data_quality", *MART_SCHEMAS)
 _TERM = re.compile(r"(?:(\d*)(\+))?(?:([\w.]+):)?(.*?)(?:(\+)(\d*))?", re.DOTALL)
 
 
@@ -25,6 +29,8 @@ class Node:
     path: str = ""
     """Its file, within its package."""
     reach: Reach = Reach.NONE
+    other_package: str | None = None
+    """One more that selects it."""
 
 
 Graph = Mapping[str, Node]
@@ -56,7 +62,23 @@ def tuva_nodes(inputs: Mapping[str, str], quality: Iterable[str] = ()) -> dict[s
     return {tuva_key(node.name): node for node in nodes}
 
 
-def plain_reach(folder: Path, selectors: Sequence[str]) -> Reach:
+def mart_nodes(mart: Mart, package: str) -> dict[str, Node]:
+    """A mart's tables, as models of the dbt package that holds them. They come with Core."""
+    core = tuple(tuva_key(f"core__{table}") for table in CORE_TABLES)
+    return {
+        f"model.{package}.{table.dbt_name}": Node(
+            name=table.dbt_name,
+            package=package,
+            parents=core,
+            tags=(mart.name, *mart.tags),
+            reach=Reach.CORE,
+            other_package=mart.package,
+        )
+        for table in mart.tables
+    }
+
+
+def plain_reach(folder: Path, selectors: Sequence[str], marts: Collection[str] = ()) -> Reach:
     """How far a selection reaches in a project that dbt does not run."""
     package = folder.resolve().name
     models = read_models(folder / "models")
@@ -64,17 +86,19 @@ def plain_reach(folder: Path, selectors: Sequence[str]) -> Reach:
     graph |= {
         t: Node(t, package, (), ("input_layer",), "", Reach.INPUT_LAYER) for t in INPUT_TABLES
     }
+    for mart in marts:
+        graph |= mart_nodes(BUILT_IN[mart], TUVA)
     late = {key for key, node in graph.items() if node.reach is Reach.CORE}
     for name, model in models.items():
-        reads = [(r.schema.endswith(("core", "data_quality")), r.name) for r in model.references]
+        reads = [(r.schema.endswith(_LATE_SCHEMAS), r.name) for r in model.references]
         parents = {key for is_late, read in reads for key in (late if is_late else [read])}
         graph[name] = Node(name, package, tuple(parents), (), str(model.file.relative_to(folder)))
-    marts = descendants(graph, late)
-    for name in models.keys() - marts:
+    downstream = descendants(graph, late)
+    for name in models.keys() - downstream:
         node = graph[name]
         graph[name] = Node(name, package, node.parents, ("input_layer",), node.path)
     chosen = select(graph, selectors)
-    return Reach.CORE if chosen & marts else max(Reach.INPUT_LAYER, reach_of(graph, chosen))
+    return Reach.CORE if chosen & downstream else max(Reach.INPUT_LAYER, reach_of(graph, chosen))
 
 
 def reach_of(graph: Graph, keys: Iterable[str]) -> Reach:
@@ -86,9 +110,9 @@ def select(graph: Graph, selectors: Sequence[str]) -> set[str]:
     words = [word for selector in selectors for word in selector.split()]
     chosen = set() if words else set(graph)
     for word in words:
-        found = set.intersection(*(_term(graph, term) for term in word.split(",")))
-        if not found:
-            advice = did_you_mean(word, _known(graph)) or (
+        if not (found := _word(graph, word)):
+            advice = _mart_that_is_off(graph, word) or did_you_mean(word, _known(graph))
+            advice = advice or (
                 " Name a model, or use tag:input_layer, tag:dq_structural, tag:dq_logical,"
                 " package:NAME or path:FOLDER."
             )
@@ -122,6 +146,17 @@ def _spread(
     return found
 
 
+def _word(graph: Graph, word: str) -> set[str]:
+    return set.intersection(*(_term(graph, term) for term in word.split(",")))
+
+
+def _mart_that_is_off(graph: Graph, word: str) -> str | None:
+    for mart in BUILT_IN.values():
+        if _word({**graph, **mart_nodes(mart, TUVA)}, word):
+            return f" {mart.is_off}"
+    return None
+
+
 def _term(graph: Graph, term: str) -> set[str]:
     parts = _TERM.fullmatch(term.removeprefix("@"))
     assert parts
@@ -153,6 +188,8 @@ def _paths(node: Node) -> list[str]:
 def _qualified_names(node: Node) -> Iterator[str]:
     """Its name, and each start of `package.folder.name`, with or without the package."""
     yield node.name
+    if node.other_package:
+        yield from (node.other_package, f"{node.other_package}.{node.name}")
     parts = [node.package, *Path(node.path).parts[1:-1], node.name]
     for start in (0, 1):
         yield from (".".join(parts[start:end]) for end in range(start + 1, len(parts) + 1))
@@ -160,7 +197,7 @@ def _qualified_names(node: Node) -> Iterator[str]:
 
 _METHODS: dict[str, Callable[[Node], Iterable[str]]] = {
     "tag": lambda node: node.tags,
-    "package": lambda node: [node.package],
+    "package": lambda node: filter(None, (node.package, node.other_package)),
     "path": _paths,
     "fqn": _qualified_names,
 }

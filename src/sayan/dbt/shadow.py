@@ -9,12 +9,13 @@ from typing import Any
 import yaml
 
 from sayan.dbt.folder import DBT_PROJECT_FILE, TUVA, DbtFolder, mapping, read_yaml
-from sayan.dbt.packages import PACKAGE_FILES, find_packages, install_folder
+from sayan.dbt.packages import PACKAGE_FILES, find_packages, install_folder, package_names
 from sayan.dbt.reference_tables import REFERENCE_TABLES
-from sayan.dbt.selectors import tuva_nodes
-from sayan.dbt.stand_in import MODEL_CONFIG, StandIn
+from sayan.dbt.selectors import Node, mart_nodes, tuva_nodes
+from sayan.dbt.stand_in import StandIn
 from sayan.engines.duckdb import STORAGE_VERSION
 from sayan.project import Project
+from sayan.transform.marts import BUILT_IN
 
 PROFILE = "sayan"
 OWN = ".sayan"
@@ -29,9 +30,10 @@ class Shadow:
     def __init__(self, project: Project, dbt: DbtFolder, folder: Path) -> None:
         self.folder = folder
         self.database = Path(project.target.address).expanduser().absolute()
-        packages = find_packages(dbt)
+        marts = [mart for name, mart in BUILT_IN.items() if name in project.marts]
+        packages = find_packages(dbt, [mart.package for mart in marts if mart.package])
         installed = folder / OWN / "packages"
-        self.stand_in = StandIn(installed / TUVA, project.variables.tuva_schema_prefix)
+        self.stand_in = StandIn(installed, project.variables.tuva_schema_prefix)
         for place, package in enumerate(packages.values()):
             (installed / f"{place}_{package.resolve().name}").symlink_to(package.resolve())
         for entry in dbt.path.iterdir():
@@ -42,7 +44,13 @@ class Shadow:
         built = [node.name for node in tuva_nodes({}, self.quality_tables).values()]
         self.stand_in.declare(REFERENCE_TABLES | {name: _relation(name) for name in built})
         self.stand_in.define_older_names()
-        self.write(DBT_PROJECT_FILE, _project_file(dbt))
+        self.mart_nodes: dict[str, Node] = {}
+        for mart in marts:
+            # A name in two packages would make `ref()` ambiguous. Before 1.0, Tuva had only one.
+            package = mart.package if mart.package and mart.package in package_names(dbt) else TUVA
+            self.stand_in.declare({table.dbt_name: table.name for table in mart.tables}, package)
+            self.mart_nodes |= mart_nodes(mart, package)
+        self.write(DBT_PROJECT_FILE, _project_file(dbt, self.stand_in))
         self.write(f"{OWN}/profiles.yml", self._profiles(project, dbt))
 
     def write(self, name: str, content: Mapping[str, Any]) -> None:
@@ -84,7 +92,7 @@ def _quality_tables(projects: Iterable[Path]) -> set[str]:
     return names
 
 
-def _project_file(dbt: DbtFolder) -> dict[str, Any]:
+def _project_file(dbt: DbtFolder, stand_in: StandIn) -> dict[str, Any]:
     config = {k: v for k, v in dbt.config.items() if k not in ("target-path", "log-path")}
     for key, paths in config.items():
         if key.endswith("-paths") and isinstance(paths, list):
@@ -96,5 +104,5 @@ def _project_file(dbt: DbtFolder) -> dict[str, Any]:
     return config | {
         "profile": PROFILE,
         "packages-install-path": f"{OWN}/packages",
-        "models": {**models, TUVA: MODEL_CONFIG},
+        "models": {**models, **stand_in.model_config()},
     }

@@ -1,38 +1,42 @@
-"""The package that answers to `the_tuva_project`: Tuva's macros, and its models' names."""
+"""The packages that answer to Tuva's: its macros, and its models' names."""
 
 import json
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from sayan.dbt.folder import DBT_PROJECT_FILE, TUVA
 from sayan.engines.base import MARK
 from sayan.sql.quoting import literal
 
-MODEL_CONFIG = {
-    "+enabled": True,
-    "+materialized": "table",
-    "core__member_months": {"+materialized": "ephemeral"},
-}
-"""For the project's own file, whose settings for all models would otherwise win."""
+_MODEL_CONFIG = {"+enabled": True, "+materialized": "table"}
 
 
 class StandIn:
-    def __init__(self, folder: Path, schema_prefix: str | None) -> None:
-        self._folder = folder
+    def __init__(self, installed: Path, schema_prefix: str | None) -> None:
+        self._installed = installed
         self._prefix = f"{schema_prefix}_" if schema_prefix else ""
         self.places: dict[str, tuple[str, str]] = {}
         """The schema and name of each model's relation."""
-        (folder / "models").mkdir(parents=True)
-        (folder / "macros").mkdir()
-        self._write(DBT_PROJECT_FILE, f"name: {TUVA}\nconfig-version: 2\n")
-        self._write("macros/tuva.sql", (files(__package__) / "macros.sql").read_text("utf-8"))
+        self.packages: list[str] = []
+        """Tuva's own, and those of its marts."""
+        self._add_package(TUVA)
+        self._write("macros/tuva.sql", _resource("macros.sql"))
 
-    def declare(self, relations: dict[str, str]) -> None:
+    def model_config(self) -> dict[str, Any]:
+        """For the project's own file, whose settings for all models would otherwise win."""
+        older_names = {"core__member_months": {"+materialized": "ephemeral"}}
+        of_marts = {package: dict(_MODEL_CONFIG) for package in self.packages}
+        return of_marts | {TUVA: _MODEL_CONFIG | older_names}
+
+    def declare(self, relations: dict[str, str], package: str = TUVA) -> None:
         """Make `ref()` find these relations, given by model. dbt builds only those defined."""
+        if package not in self.packages:
+            self._add_package(package)
         for model, name in relations.items():
             schema, _, relation = name.partition(".")
             self.places[model] = self._prefix + schema, relation
-            self._write(f"models/{model}.sql", "select 1")
+            self._write(f"models/{model}.sql", "select 1", package)
         macro = f"{{% do return({json.dumps(self.places)}) %}}"
         self._write("macros/places.sql", f"{{% macro sayan_places() %}}{macro}{{% endmacro %}}")
 
@@ -51,8 +55,19 @@ class StandIn:
         mark = f"comment on table {{{{ this }}}} is {literal(MARK)}"
         self._write(f"models/{model}.sql", f"{{{{ config(post_hook={_text(mark)}) }}}}\n{body}\n")
 
-    def _write(self, name: str, text: str) -> None:
-        (self._folder / name).write_text(text, "utf-8")
+    def _add_package(self, package: str) -> None:
+        self.packages.append(package)
+        for folder in ("models", "macros"):
+            (self._installed / package / folder).mkdir(parents=True)
+        self._write(DBT_PROJECT_FILE, f"name: {package}\nconfig-version: 2\n", package)
+        self._write("macros/naming.sql", _resource("naming.sql"), package)
+
+    def _write(self, name: str, text: str, package: str = TUVA) -> None:
+        (self._installed / package / name).write_text(text, "utf-8")
+
+
+def _resource(name: str) -> str:
+    return (files(__package__) / name).read_text("utf-8")
 
 
 def _text(value: str) -> str:

@@ -11,7 +11,7 @@ from sayan.engines.base import STORE, UNTYPED, Place, Relation, Relations, Row, 
 from sayan.engines.parts import Opener
 from sayan.errors import TargetError
 from sayan.privacy import owner_only
-from sayan.sql.model import Model, UserQuery, rename_relations
+from sayan.sql.model import MART_SCHEMAS, Model, UserQuery, rename_relations
 from sayan.sql.records import Record, RecordTable
 
 _MOST_NAMED = 5
@@ -116,10 +116,13 @@ class Engine:
             more = f" and {len(taken) - _MOST_NAMED} more" if len(taken) > _MOST_NAMED else ""
             named = ", ".join(taken[:_MOST_NAMED])
             later = " Once `sayan compare` satisfies you, `sayan build --take-over` replaces them."
+            is_marts = all(name.partition(".")[0] in MART_SCHEMAS for name in foreign)
             raise TargetError(
                 f"{self.label} already has {named}{more}, which Sayan did not make"
                 " and will not replace. Build into another --target, or beside them with"
-                " --vars '{tuva_schema_prefix: sayan}'." + (later if replaceable else "")
+                " --vars '{tuva_schema_prefix: sayan}'."
+                + (" Or leave that mart out of `marts`." if is_marts else "")
+                + (later if replaceable else "")
             )
 
     def own(self, schemas: Collection[str]) -> list[str]:

@@ -12,6 +12,7 @@ from sayan.project.raw import RAW, raw_relation
 from sayan.sql.model import MARTS, PUBLISHED_SCHEMAS, REFERENCE_SCHEMAS
 from sayan.store.references import References, reference_table
 from sayan.terminology.reference import REFERENCE_TABLES
+from sayan.transform.marts import MART_OF_TABLE
 
 if TYPE_CHECKING:
     from sayan.project.models import Reference, UserModel
@@ -23,8 +24,13 @@ _QUOTED_NAME = re.compile(r'["`]([^"`,\n]+)["`]')
 
 class ModelGraph:
     def __init__(
-        self, folder: Path | None, sources: Collection[str], references: References
+        self,
+        folder: Path | None,
+        sources: Collection[str],
+        references: References,
+        marts: Collection[str],
     ) -> None:
+        self._marts = marts
         self.references = references
         self.engine = engine = references.engine
         self.sources = sources
@@ -83,6 +89,13 @@ class ModelGraph:
                 schema = self._schemas.get(reference.schema)
                 if schema and schema not in (MARTS, *REFERENCE_SCHEMAS):
                     yield f"{schema}.{reference.name}"
+
+    def mart_reads(self) -> Iterator[tuple["UserModel", str]]:
+        """Each model that names a table of a built-in mart, with that table."""
+        for model in map(self.models.__getitem__, self.downstream):
+            for table in map(self._built_by_sayan, model.references):
+                if table and table in MART_OF_TABLE:
+                    yield model, table
 
     def reads_target(self, name: str) -> bool:
         """Whether a model reads a table that is not a model, a source or one of Sayan's sets."""
@@ -154,6 +167,9 @@ class ModelGraph:
         # Under a schema prefix, another tool's Core may stand beside Sayan's.
         if schema == "core" and reference.name in CORE_TABLES:
             return f"core.{reference.name}"
+        mart = MART_OF_TABLE.get(f"{schema}.{reference.name}")
+        if mart and mart.name in self._marts:
+            return f"{schema}.{reference.name}"
         if schema and not self._in_target(reference) and not self._prefixed_in_target(reference):
             return f"{schema}.{reference.name}"
         return None

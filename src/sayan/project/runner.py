@@ -38,7 +38,7 @@ class ModelRunner:
         self.references = References(
             self.engine, ReferenceSets(terminology, project.terminology_folder)
         )
-        self.graph = ModelGraph(models, project.source_names, self.references)
+        self.graph = ModelGraph(models, project.source_names, self.references, project.marts)
         self._left_out: Collection[Path] = ()
         self._stand_ins: dict[str, Path] = {}
         self._forget()

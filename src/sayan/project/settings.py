@@ -171,7 +171,7 @@ class ProjectFile(Strict):
     )
     expected_sources: list[str] = Field([], description="Sources whose absence holds them.")
     marts: Annotated[list[str], BeforeValidator(mart_names)] = Field(
-        [], description="The [marts](marts.md) to build: `all`, or a list of names."
+        [], description="The [marts](../marts.md) to build: `all`, or a list of names."
     )
     keep_snapshots: int = Field(
         3, ge=1, description="Promoted inputs kept for each source, the current one included."

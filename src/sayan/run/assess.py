@@ -13,6 +13,7 @@ from sayan.run.testing import Findings, run_tests
 from sayan.sql.model import MARTS
 from sayan.store import history
 from sayan.store.ownership import Stage
+from sayan.transform import marts
 from sayan.transform.claims import attribution
 from sayan.trust import gate, impact, monitors, outputs, profile, relapses
 from sayan.trust.comparison import compare_tests
@@ -169,7 +170,7 @@ def _impacts(
     graph = session.models.graph
     context = session.project.context(loaded.domains, session.terminology, {})
     computed = attribution.is_computed(context)
-    marts = {
+    own = {
         f"{MARTS}.{m}": outputs.behind(graph.sayans_relations(m), computes_attribution=computed)
         for m in graph.downstream
     }
@@ -177,6 +178,6 @@ def _impacts(
         session.run_id,
         evidence,
         findings.flag_tables,
-        outputs.built_in(computes_attribution=computed) | marts,
+        outputs.built_in(computes_attribution=computed, mart_tables=marts.tables(context)) | own,
         findings.absolute_paid,
     )

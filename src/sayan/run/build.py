@@ -18,7 +18,7 @@ from sayan.store.promoted import merged_columns, promoted_views
 from sayan.store.reuse import Plan, Subject, refresh
 from sayan.store.state import Store
 from sayan.terminology import Terminology
-from sayan.transform import flows, marts, notices, tables, through_dates
+from sayan.transform import flows, marts, notices, tables
 from sayan.transform.context import Context
 from sayan.transform.normalize.rows import promoted
 
@@ -46,13 +46,8 @@ def build(session: Session, decided: Decided) -> Built:
         return promoted_views(batches, own, context.extensions)
 
     has_claims = Domain.CLAIMS in context.domains
-    models = list(core_models(context))
-    if has_claims:
-        models.append(
-            through_dates.through_dates(through_dates.OF_CORE.name, promoted, context.thresholds)
-        )
     plan = Plan(
-        models=models,
+        models=list(core_models(context)),
         input_views=input_views,
         dated_rows=lambda table: promoted(table) if table in context.extensions else None,
         subjects={

@@ -8,6 +8,7 @@ from sayan.run.decide import Decided
 from sayan.run.session import Session
 from sayan.run.stage import Written
 from sayan.store.ownership import Stage
+from sayan.transform import flows
 from sayan.trust import reconciliation
 
 
@@ -25,5 +26,5 @@ def reconcile(session: Session, decided: Decided, built: Built) -> Reconciled:
     arrivals = reconciliation.arrivals(from_files, decided.store, built.context.extensions)
     relations = session.steps.build([reconciliation.reconciliation(arrivals)], 0.1)
     entries = reconciliation.read_entries(engine)
-    reconciliation.verify(entries)
+    reconciliation.verify(entries, reach_pmpm=flows.reach_pmpm(built.context))
     return Reconciled(relations=relations, entries=entries)

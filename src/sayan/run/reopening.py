@@ -5,7 +5,7 @@ from typing import Any
 
 from sayan import results
 from sayan.engines import Engine
-from sayan.run.reporting import row_counts, through_dates
+from sayan.run.reporting import mart_tables, row_counts, through_dates
 from sayan.store import history
 from sayan.store.format import require_build
 from sayan.store.history import Command, IssueStatus
@@ -37,6 +37,7 @@ def last_result(engine: Engine) -> results.BuildResult | results.CheckResult:
     if run.command is Command.CHECK:
         return results.CheckResult(**about, quality=_quality(engine, store, run))
     fired = engine.read(history.MONITORS, f"{_of(run)} and status = '{Result.FAIL}'")
+    tables = row_counts(engine, filter(engine.find, store.owners))
     return results.BuildResult(
         **about,
         alerted=list(dict.fromkeys(each.data_source for each in sorted(fired, key=_by_source))),
@@ -50,7 +51,8 @@ def last_result(engine: Engine) -> results.BuildResult | results.CheckResult:
             )
             for each in sorted(engine.read(history.PROMOTIONS, _of(run)), key=_by_source)
         ],
-        tables=row_counts(engine, filter(engine.find, store.owners)),
+        tables=tables,
+        marts=mart_tables(engine, tables),
         reconciliation=reconciliation.read_entries(engine),
         reused=[],
     )

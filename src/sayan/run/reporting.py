@@ -1,6 +1,6 @@
 """Turns the stages' values into the result that a caller gets."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from sayan import results
@@ -14,6 +14,7 @@ from sayan.run.record import Examined
 from sayan.run.session import Session, now
 from sayan.sql.model import MARTS
 from sayan.sql.records import RecordTable
+from sayan.transform.marts import MART_OF_TABLE
 from sayan.transform.quality.structural import Result
 from sayan.transform.through_dates import OF_CORE, OF_INPUT, ThroughDates
 
@@ -48,6 +49,7 @@ def build_result(
         ],
         through_dates=through_dates(session.engine, OF_CORE),
         tables=tables,
+        marts=mart_tables(session.engine, tables),
         reused=list(built.reused),
         reconciliation=list(reconciled.entries),
         taken_over=sorted(session.engine.taken_over),
@@ -95,8 +97,17 @@ def row_counts(engine: Engine, relations: Iterable[str]) -> dict[str, int]:
     return {
         ".".join(engine.real_name(name)): engine.scalar(f"select count(*) from {name}")
         for name in sorted(relations)
-        if name.partition(".")[0] in ("core", MARTS)
+        if name.partition(".")[0] in ("core", MARTS) or name in MART_OF_TABLE
     }
+
+
+def mart_tables(engine: Engine, built: Collection[str]) -> dict[str, list[str]]:
+    """Each built-in mart's tables among these, all by their names in the target."""
+    found: dict[str, list[str]] = {}
+    for name, mart in MART_OF_TABLE.items():
+        if (real_name := ".".join(engine.real_name(name))) in built:
+            found.setdefault(mart.name, []).append(real_name)
+    return found
 
 
 def _about(session: Session, examined: Examined | None) -> dict[str, Any]:

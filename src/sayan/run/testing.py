@@ -12,7 +12,7 @@ from sayan.project import Project
 from sayan.project.own_tests import own_flag_tables, own_tests_are_repeatable
 from sayan.run.load import Loaded
 from sayan.run.session import Session
-from sayan.sql.model import ROW, Model, view
+from sayan.sql.model import ROW, Model, is_temporary, view
 from sayan.sql.quoting import identifier
 from sayan.store.history import MonthTotal, digest
 from sayan.store.reuse import Plan, Subject, refresh
@@ -51,7 +51,7 @@ def run_tests(session: Session, loaded: Loaded, *, logical: bool) -> Findings:
     passes = flags.passes(flag_tables)
     has_claims = Domain.CLAIMS in loaded.domains
     has_metrics = logical and variables.extended_checks_enabled and has_claims
-    summaries = list(metrics.summaries()) if has_metrics else []
+    summaries = list(metrics.summaries(through_dates.OF_INPUT.name)) if has_metrics else []
 
     tables = [replace(t, rows=f"select * from {supplied(t.name)}") for t in loaded.tables]
     models = [counting.counts_table(tables), profile.months_table(tables), *summaries]
@@ -84,7 +84,11 @@ def run_tests(session: Session, loaded: Loaded, *, logical: bool) -> Findings:
         for each in dated
         for table in SERVICE_DATE
     }
-    totals = {model.name: engine.rows(f"select * from {model.name}") for model in summaries}
+    totals = {
+        model.name: engine.rows(f"select * from {model.name}")
+        for model in summaries
+        if not is_temporary(model.name)
+    }
     measured = list(metrics.evaluate(context, totals, last_months)) if has_metrics else []
     if has_metrics:
         results.append(metrics.METRICS.model(measured))

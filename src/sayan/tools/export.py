@@ -14,10 +14,10 @@ from sayan.engines.base import Relation
 from sayan.errors import ConfigError, TargetError, did_you_mean, writing_in
 from sayan.interrupts import committing
 from sayan.privacy import owner_only
-from sayan.sql.model import MARTS
+from sayan.sql.model import MART_SCHEMAS, MARTS
 from sayan.store import history
 
-DEFAULT_SCHEMAS = ("core", "data_quality", MARTS)
+DEFAULT_SCHEMAS = ("core", "data_quality", *MART_SCHEMAS, MARTS)
 MANIFEST = ".sayan-export.json"
 _STAGING = ".sayan-unfinished-"
 

@@ -8,8 +8,11 @@ from sayan.sql.expressions import listed, month_of, same, same_or_null, union_al
 from sayan.sql.model import ROW, Model
 from sayan.sql.quoting import literal, typed_table
 from sayan.sql.run_date import Cutoff
+from sayan.transform import marts
 from sayan.transform.claims.lines import LEFT_OUT_OF_CORE
 from sayan.transform.context import Context
+from sayan.transform.marts.finance import FINANCE
+from sayan.transform.marts.finance.pmpm import PMPM
 from sayan.transform.normalize.rows import promoted
 
 GRAIN = "a source, table and stage, in total (reason is null) or for one reason of loss"
@@ -22,9 +25,15 @@ _COLUMNS = """data_source, input_table_name, stage, reason, row_count bigint,
 
 
 def models(context: Context) -> Iterator[Model]:
-    has_claims = Domain.CLAIMS in context.domains
-    yield Model(_OF_CLAIMS, GRAIN, summed([*_medical(), *_pharmacy()] if has_claims else ()))
+    of_claims = [*_medical(), *_pharmacy()] if Domain.CLAIMS in context.domains else []
+    if reach_pmpm(context):
+        of_claims += map(_pmpm, ("medical", "pharmacy"))
+    yield Model(_OF_CLAIMS, GRAIN, summed(of_claims))
     yield Model(_OF_OTHERS, GRAIN, summed(_others(context)))
+
+
+def reach_pmpm(context: Context) -> bool:
+    return FINANCE in marts.built(context)
 
 
 def summed(entries: Iterable[str]) -> str:
@@ -161,6 +170,11 @@ def _pharmacy() -> Iterator[str]:
     yield _entries(table, "core", "core.pharmacy_claim as line")
     day = "coalesce(dispensing_date, paid_date)"
     yield from _cost(table, promoted(table), "pharmacy", day)
+
+
+def _pmpm(kind: str) -> str:
+    cells = f"{PMPM.name} as line where line.claim_kind = '{kind}' and line.claim_line_count > 0"
+    return _entries(f"{kind}_claim", "pmpm", cells, rows="line.claim_line_count")
 
 
 def _cost(table: str, lines: str, kind: str, day: str) -> Iterator[str]:

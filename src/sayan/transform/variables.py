@@ -1,7 +1,17 @@
 """The variables that the marts read, each declared once with its description."""
 
+from pydantic import Field
+
 from sayan.strict import Strict
 
 
 class MartVariables(Strict):
-    pass
+    high_cost_threshold: float = Field(
+        100_000,
+        ge=0,
+        le=10**12,
+        description="In `finance`, a member's paid amount in a year above which it is excess.",
+    )
+    min_credible_completion: float = Field(
+        0.5, ge=0, le=1, description="In `finance`, the least completion factor that is credible."
+    )

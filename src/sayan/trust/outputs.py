@@ -1,27 +1,30 @@
 """The input columns that each output reads, as `tracing` found them in the queries."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from importlib.resources import files
 
 from sayan.contract import INPUT_TABLES
+from sayan.transform.marts import MART_OF_TABLE
 
 Reads = Mapping[str, frozenset[str]]
 """Columns by input table."""
 
-_INNER_SCHEMAS = ("normalized_layer", "intermediate", "claims_preprocessing", "sayan_store")
+_CORE = ("core", "")  # A part, such as `encounters`, has no schema.
 
 
-def built_in(*, computes_attribution: bool = False) -> dict[str, Reads]:
-    """What each of Sayan's own outputs reads.
+def built_in(
+    *, computes_attribution: bool = False, mart_tables: Collection[str] = MART_OF_TABLE
+) -> dict[str, Reads]:
+    """What each of Sayan's own outputs reads: Core's tables and parts, and these of the marts.
 
     Where attribution is computed from claims, those bear on the tables of member months too.
     """
+    of_core = [name for name in _traced(computes_attribution) if name.rpartition(".")[0] in _CORE]
     return {
-        name: reads
-        for name, reads in _traced(computes_attribution).items()
-        if name.partition(".")[0] not in _INNER_SCHEMAS
+        name: behind([name], computes_attribution=computes_attribution)
+        for name in (*of_core, *sorted(mart_tables))
     }
 
 
@@ -30,7 +33,12 @@ def behind(relations: Iterable[str], *, computes_attribution: bool = False) -> R
     traced = _traced(computes_attribution)
     found: dict[str, frozenset[str]] = {}
     for relation in relations:
-        reads = traced[relation] if relation in traced else _table_named_by(relation)
+        if relation not in traced and (mart := MART_OF_TABLE.get(relation)):
+            # It is off by default, so it was not traced. Its mart's other tables stand in.
+            others = [table.name for table in mart.tables if table.name in traced]
+            reads = behind(others, computes_attribution=computes_attribution)
+        else:
+            reads = traced[relation] if relation in traced else _table_named_by(relation)
         for table, columns in reads.items():
             found[table] = columns.union(found.get(table, ()))
     return found

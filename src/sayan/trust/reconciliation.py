@@ -1,4 +1,4 @@
-"""Follows each source's rows and paid amount from its files to `core.cost`.
+"""Follows each source's rows and paid amount from its files to `core.cost` and `finance.pmpm`.
 
 Totals are measured on the finished tables, and reasons on the rows that fell out. If the two
 do not agree, Sayan has a fault, and the run stops before anything is published.
@@ -42,8 +42,8 @@ RECONCILIATION = RecordTable("data_quality.reconciliation", flows.GRAIN, Entry)
 FILE_ENTRIES = RecordTable("sayan_store.file_entry", flows.GRAIN, Entry)
 """What the last load's files held, and what was dropped before the Input Layer."""
 
-STAGES = ("file", "input_layer", "promoted", "core", "encounter", "cost")
-_LAST_STAGES = {"medical_claim": STAGES[3:], "pharmacy_claim": ("core", "cost")}
+STAGES = ("file", "input_layer", "promoted", "core", "encounter", "cost", "pmpm")
+_LAST_STAGES = {"medical_claim": STAGES[3:], "pharmacy_claim": ("core", "cost", "pmpm")}
 
 
 def file_entries(receipts: Receipts) -> Iterator[Entry]:
@@ -152,11 +152,12 @@ def read_entries(engine: Engine) -> list[Entry]:
     )
 
 
-def verify(entries: Iterable[Entry]) -> None:
+def verify(entries: Iterable[Entry], *, reach_pmpm: bool) -> None:
     for (source, table), group in groupby(entries, lambda e: (e.data_source, e.input_table_name)):
         own = list(group)
         first = 0 if any(entry.stage == "file" for entry in own) else 1
-        for before, after in pairwise((*STAGES[first:3], *_LAST_STAGES.get(table, ("core",)))):
+        stages = (*STAGES[first:3], *_LAST_STAGES.get(table, ("core",)))
+        for before, after in pairwise(each for each in stages if reach_pmpm or each != "pmpm"):
             came = _total(entry for entry in own if entry.stage == before and not entry.reason)
             went = _total(entry for entry in own if entry.stage == after)
             if came != went:

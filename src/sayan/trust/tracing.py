@@ -11,7 +11,7 @@ from sayan.contract import INPUT_TABLES, Domain
 from sayan.sql.lineage import NO_ORIGINS, ROWS, Lineage, Origins, trace
 from sayan.sql.model import ROW, Model, Scope, is_temporary
 from sayan.terminology import CODE_SETS, Origin, SetInForce
-from sayan.transform import tables
+from sayan.transform import marts, tables
 from sayan.transform.claims import attribution
 from sayan.transform.claims.categories import LEVELS
 from sayan.transform.context import Context
@@ -119,6 +119,7 @@ def _context(code_sets: frozenset[str]) -> Context:
         terminology=terminology,
         extensions={},
         thresholds=DEFAULT_THRESHOLDS,
+        marts=frozenset(marts.BUILT_IN),
     )
 
 

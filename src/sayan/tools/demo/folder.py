@@ -31,6 +31,7 @@ _SETTINGS = f"""\
 # Every member, provider, claim and health record here is made up.
 terminology: terminology
 terminology_tables: true
+marts: all
 sources:
   ehr_patients: {_PATIENT_EXPORT}
 # Each month's file has new claims, and adjustments and voids of earlier ones.

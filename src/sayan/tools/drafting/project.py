@@ -93,7 +93,12 @@ def draft_project(folder: Path, patterns: Sequence[str]) -> Draft:
     models = {f"models/{table}.sql": text for table, text in draft.models.items()}
     _write(
         folder,
-        models | {PROJECT_FILE: project_text({"terminology_tables": True, **draft.settings})},
+        models
+        | {
+            PROJECT_FILE: project_text(
+                {"terminology_tables": True, "marts": "all", **draft.settings}
+            )
+        },
     )
     return draft
 

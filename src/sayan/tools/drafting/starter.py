@@ -4,6 +4,7 @@ STARTER = {
     "sayan.yml": """\
 fill_missing: true  # Input Layer columns that a model leaves out are null
 terminology_tables: true  # the code sets and the calendar are stored in the target
+marts: all          # the tables on top of Core, such as finance.pmpm
 sources:            # each is read in models as raw.<name>
   roster:
     path: data/roster*.csv

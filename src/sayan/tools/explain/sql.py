@@ -22,7 +22,9 @@ from sayan.sql.run_date import bind
 from sayan.store.portions import Batches
 from sayan.store.promoted import promoted_views
 from sayan.store.state import latest_inputs, read_store
+from sayan.transform.marts import MART_OF_TABLE
 from sayan.transform.quality import flags, metrics, outcomes
+from sayan.transform.through_dates import OF_INPUT
 from sayan.trust import reconciliation
 
 
@@ -49,6 +51,8 @@ def explain_sql(project: Project, engine: Engine, name: str) -> RelationSql:
         **{model.name: model for model in _sayans_models(project, engine, domains)},
         **dict(_users_models(project, engine)),
     }
+    if name not in known and (mart := MART_OF_TABLE.get(name)) and mart.name not in project.marts:
+        raise ConfigError(f"The last run has no relation {name}. {mart.is_off}")
     found = known[_meant(engine, name, list(known))]
     if isinstance(found, RelationSql):
         return found
@@ -89,7 +93,7 @@ def _sayans_models(project: Project, engine: Engine, domains: frozenset[Domain])
         if project.variables.enable_data_quality_failure_keys:
             yield outcomes.failure_keys(passes)
         if project.variables.extended_checks_enabled and Domain.CLAIMS in domains:
-            yield from metrics.summaries()
+            yield from metrics.summaries(OF_INPUT.name)
 
 
 def _users_models(project: Project, engine: Engine) -> Iterator[tuple[str, RelationSql]]:
@@ -110,8 +114,9 @@ def _users_models(project: Project, engine: Engine) -> Iterator[tuple[str, Relat
 def _meant(engine: Engine, given: str, known: list[str]) -> str:
     name = given.strip().lower()
     spellings = {spelt: each for each in known for spelt in (_real(engine, each), each)}
-    if exact := spellings.get(name) or spellings.get(f"core.{name}"):
-        return exact
+    for spelling in (name, f"core.{name}", f"{MARTS}.{name}"):
+        if exact := spellings.get(spelling):
+            return exact
     namesakes = sorted(each for each in known if each.partition(".")[2] == name)
     if len(namesakes) == 1:
         return namesakes[0]

@@ -30,6 +30,7 @@ _STAGES = {
     "core": "Core",
     "encounter": "Encounters",
     "cost": "Cost",
+    "pmpm": "PMPM",
 }
 
 
@@ -63,7 +64,7 @@ def render(report: Report) -> str:
         style=style,
         script=script,
         csv_header=spreadsheet.header(),
-        stages=_STAGES,
+        stages=_stages(report),
         usabilities=list(Usability),
         sections=_SECTIONS,
         checks=metrics.DESCRIPTIONS,
@@ -76,3 +77,10 @@ def _asset(name: str) -> Markup:
 
 def _hash(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+
+def _stages(report: Report) -> dict[str, str]:
+    """The last is there only with the mart `finance`."""
+    flows = (entries for source in report.sources for entries in source.flows.values())
+    has_pmpm = any(entry.stage == "pmpm" for entries in flows for entry in entries)
+    return {stage: label for stage, label in _STAGES.items() if has_pmpm or stage != "pmpm"}

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from sayan.sql.model import Model
 from sayan.transform.context import Context
 from sayan.transform.marts.declare import Mart, Rows, by_name
+from sayan.transform.marts.finance import FINANCE
 
-BUILT_IN = by_name()
+BUILT_IN = by_name(FINANCE)
+MART_OF_TABLE = {table.name: mart for mart in BUILT_IN.values() for table in mart.tables}
 
 
 def built(context: Context) -> list[Mart]:
@@ -17,6 +19,21 @@ def built(context: Context) -> list[Mart]:
 def models(context: Context) -> Iterator[Model]:
     for mart in built(context):
         yield from mart.models(context)
+
+
+def tables(context: Context) -> set[str]:
+    """The declared tables that this run builds. A variable may turn some of a mart's off."""
+    return {model.name for model in models(context)}.intersection(MART_OF_TABLE)
+
+
+def why_absent(context: Context, table: str) -> str:
+    """The reason and the remedy, for a declared table that is not among `tables`."""
+    mart = MART_OF_TABLE[table]
+    if mart.name not in context.marts:
+        return mart.is_off
+    if reason := mart.why_skipped(context):
+        return f"The mart {mart.name} was skipped. {reason}"
+    return f"A variable of the mart {mart.name} turns that table off. Turn it on under `vars`."
 
 
 def notices(context: Context, rows: Rows) -> Iterator[str]:

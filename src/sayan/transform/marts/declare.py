@@ -23,6 +23,11 @@ class MartTable:
     columns: Sequence[Column]
     scope: Scope = Scope.SOURCE
 
+    @property
+    def dbt_name(self) -> str:
+        """For `ref()` and `--select`."""
+        return self.name.replace(".", "__")
+
     def model(self, query: str, *, stored: bool = True, may_be_view: bool = False) -> Model:
         """The table with the declared columns of `query`, in their declared order and types."""
         columns = ", ".join(
@@ -57,6 +62,18 @@ class Mart:
     """All that must be present."""
     notices: Callable[[Context, Rows], Iterable[str]] = _no_notices
     """For the summary, so with counts and never an identifier."""
+    package: str | None = None
+    """The dbt package in which Tuva 1.0 has this mart, if it does."""
+    tags: Sequence[str] = ()
+    """Tuva's tags for it, besides its name."""
+
+    @property
+    def is_off(self) -> str:
+        """What to tell someone who needs it and has not asked for it."""
+        return (
+            f"The mart {self.name} is off. Name it under `marts` in sayan.yml, or with"
+            f" `--marts {self.name}`."
+        )
 
     @property
     def schemas(self) -> list[str]:

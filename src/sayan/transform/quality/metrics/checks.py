@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from statistics import median
 
-from sayan.transform.quality.metrics.completion import completion
 from sayan.transform.quality.metrics.source import ClaimTable, SourceTotals
 
 Limits = Mapping[str, Fraction]
@@ -83,7 +82,7 @@ def _missing_paid_months(source: SourceTotals, limits: Limits) -> Iterator[Readi
     for table in source.tables.values():
         lines = table.lines_by_paid_month
         first, last = min(lines, default=0), max(lines, default=0)
-        last_served = max(table.paid_by_lag, default=last)
+        last_served = max(table.shares_paid, default=last)
         for month in range(first + 1, last):
             around = range(max(first, month - _NEIGHBOURS), min(last, month + _NEIGHBOURS) + 1)
             usual = median(Fraction(lines[other]) for other in around if other != month)
@@ -98,15 +97,9 @@ def _missing_paid_months(source: SourceTotals, limits: Limits) -> Iterator[Readi
 
 def _incomplete_months(source: SourceTotals, limits: Limits) -> Iterator[Reading]:
     for table in source.tables.values():
-        triangle = table.paid_by_lag
-        has_payments = any(any(by_lag.values()) for by_lag in triangle.values())
-        through = table.paid_through
-        shares = completion(triangle, through) if has_payments and through else {}
-        enough = len(triangle) >= _MIN_SERVICE_MONTHS
-        for month in sorted(triangle):
-            yield Reading(
-                table.name, None, _label(month), shares.get(month), enough, limits["min_completion"]
-            )
+        enough = len(table.shares_paid) >= _MIN_SERVICE_MONTHS
+        for month, share in sorted(table.shares_paid.items()):
+            yield Reading(table.name, None, _label(month), share, enough, limits["min_completion"])
 
 
 def _enrollment_steps(source: SourceTotals, limits: Limits) -> Iterator[Reading]:

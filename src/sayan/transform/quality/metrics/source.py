@@ -28,8 +28,8 @@ class ClaimTable:
     name: str
     categories: dict[str, Category]
     lines_by_paid_month: Counter[int] = field(default_factory=Counter)
-    paid_by_lag: dict[int, dict[int, Fraction]] = field(default_factory=dict)
-    """By service month, then by lag. It has every service month, paid or not."""
+    shares_paid: dict[int, Fraction | None] = field(default_factory=dict)
+    """The estimate for each service month, if there is one."""
     users_by_year: Counter[int] = field(default_factory=Counter)
     paid_through: int | None = None
     """The month of its paid-through date or, without one, of its incurred-through date."""
@@ -54,11 +54,14 @@ class SourceTotals:
 
 def read_sources(rows: Mapping[str, Sequence[Sequence[Any]]]) -> dict[str | None, SourceTotals]:
     sources: dict[str | None, SourceTotals] = defaultdict(SourceTotals)
-    for name, table, *payment in rows[totals.PAYMENTS]:
+    for name, table, _, paid_month, lines, _ in rows[totals.PAYMENTS]:
         tables = sources[name].tables
         if table not in tables:
             tables[table] = ClaimTable(table, {each: Category() for each in CATEGORIES[table]})
-        _add_payment(tables[table], *payment)
+        if paid_month is not None:
+            tables[table].lines_by_paid_month[paid_month] += lines
+    for name, table, month, share in rows[totals.COMPLETION]:
+        sources[name].tables[table].shares_paid[month] = None if share is None else Fraction(share)
     for name, table, category, month, *counts in rows[totals.CLAIMS]:
         _add_claims(sources[name].tables[table].categories[category], month, *map(int, counts))
 
@@ -86,18 +89,6 @@ def members_by_month(changes: Sequence[Sequence[Any]]) -> dict[str | None, dict[
     for name, month, step, _ in changes:
         steps[name][month] = int(step)
     return {name: _running_totals(by_month) for name, by_month in steps.items()}
-
-
-def _add_payment(
-    table: ClaimTable, served: int | None, paid: int | None, lines: int, amount: Any
-) -> None:
-    if paid is not None:
-        table.lines_by_paid_month[paid] += lines
-    if served is not None:
-        by_lag = table.paid_by_lag.setdefault(served, {})
-        if paid is not None:
-            lag = max(0, paid - served)
-            by_lag[lag] = by_lag.get(lag, 0) + Fraction(amount)
 
 
 def _add_claims(

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from sayan.sql.arithmetic import quotient, rounded
 from sayan.sql.expressions import clean, flag, listed, month_of, same_or_null, union_all
 from sayan.sql.model import Model
 from sayan.sql.quoting import inline_table
 from sayan.sql.run_date import RUN_MONTH, Cutoff
+from sayan.transform import chain_ladder
 from sayan.transform.quality.catalog.claims import DIAGNOSIS_COLUMNS
 from sayan.transform.quality.catalog.summaries import (
     MEDICAL_CLAIMS,
@@ -21,19 +23,23 @@ FIRST_YEAR = 2000
 
 CLAIMS = "sayan_store.total_claims"
 PAYMENTS = "sayan_store.total_payments"
+COMPLETION = "sayan_store.total_completion"
 MEMBER_CHANGES = "sayan_store.total_member_changes"
 USERS = "sayan_store.total_users"
 DIAGNOSES = "sayan_store.total_diagnoses"
 BIRTH_DATES = "sayan_store.total_birth_dates"
 
+_DAILY_PAYMENTS = "work.daily_payment"
 _CLAIM_SUMMARIES = {"medical_claim": MEDICAL_CLAIMS.name, "pharmacy_claim": PHARMACY_CLAIMS.name}
 FIRST_DAY = f"date '{FIRST_YEAR}-01-01'"
 
 
-def summaries() -> Iterator[Model]:
-    """Tables of totals, small enough to read whole."""
+def summaries(through_dates: str) -> Iterator[Model]:
+    """Tables of totals, of which the published ones are small enough to read whole."""
     yield Model(CLAIMS, "a source, a category and a service month", _claims())
-    yield Model(PAYMENTS, "a source, a table, a service month and a paid month", _payments())
+    yield Model(_DAILY_PAYMENTS, "a source, a kind, a service month and a day", _daily_payments())
+    yield Model(PAYMENTS, "a source, a table, a service month and a paid month", _PAYMENTS)
+    yield Model(COMPLETION, "a source, a table and a service month", _completion(through_dates))
     yield member_changes()
     yield Model(USERS, "a source and a year", _users())
     yield Model(DIAGNOSES, "a source and a service year", _diagnoses())
@@ -61,16 +67,31 @@ def _claims() -> str:
     )
 
 
-def _payments() -> str:
+def _daily_payments() -> str:
     return union_all(
         f"""
-        select data_source, '{table}' as input_table_name,
-            {_month(table, service_date)} as service_month,
-            {_month(table, "rec.paid_date")} as paid_month,
+        select data_source, '{table.removesuffix("_claim")}' as claim_kind,
+            {_month(table, service_date)} as incurred_month,
+            case when rec.paid_date between {FIRST_DAY} and {Cutoff(table)}
+                then rec.paid_date end as paid_date,
             count(*) as lines, coalesce(sum({PAID}), 0) as paid
         from {checked(table)} as rec group by 1, 3, 4"""
         for table, service_date in SERVICE_DATE.items()
     )
+
+
+_PAYMENTS = f"""
+    select data_source, claim_kind || '_claim' as input_table_name,
+        incurred_month as service_month, {month_of("paid_date")} as paid_month,
+        cast(sum(lines) as bigint) as lines, sum(paid) as paid
+    from {_DAILY_PAYMENTS} group by 1, 2, 3, 4"""
+
+
+def _completion(through_dates: str) -> str:
+    return f"""
+        select data_source, claim_kind || '_claim' as input_table_name,
+            incurred_month as service_month, {rounded(quotient("1", "growth"))} as share_paid
+        from ({chain_ladder.development(_DAILY_PAYMENTS, through_dates)}) as developed"""
 
 
 def _coverage() -> str:
