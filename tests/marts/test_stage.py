@@ -3,6 +3,7 @@
 import pytest
 
 import sayan
+from sayan.cli.summary import print_build
 from sayan.contract import Domain
 from sayan.dbt.selectors import plain_reach
 from sayan.opening import open_project
@@ -78,8 +79,6 @@ def test_a_result_lists_the_marts_tables_and_so_does_a_reopened_one(project):
 
 
 def test_the_summary_gives_a_mart_one_line(project, capsys):
-    from sayan.cli.summary import print_build
-
     print_build(project.result)
     assert capsys.readouterr().out.count("finance") == 1
 

@@ -151,8 +151,10 @@ def _word(graph: Graph, word: str) -> set[str]:
 
 
 def _mart_that_is_off(graph: Graph, word: str) -> str | None:
+    names = {node.name for node in graph.values()}
     for mart in BUILT_IN.values():
-        if _word({**graph, **mart_nodes(mart, TUVA)}, word):
+        is_off = names.isdisjoint(table.dbt_name for table in mart.tables)
+        if is_off and _word({**graph, **mart_nodes(mart, TUVA)}, word):
             return f" {mart.is_off}"
     return None
 
