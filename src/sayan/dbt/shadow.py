@@ -47,9 +47,9 @@ class Shadow:
         self.mart_nodes: dict[str, Node] = {}
         for mart in marts:
             # A name in two packages would make `ref()` ambiguous. Before 1.0, Tuva had only one.
-            package = mart.package if mart.package and mart.package in package_names(dbt) else TUVA
-            self.stand_in.declare({table.dbt_name: table.name for table in mart.tables}, package)
-            self.mart_nodes |= mart_nodes(mart, package)
+            home = mart.package if mart.package and mart.package in package_names(dbt) else TUVA
+            self.stand_in.declare({table.dbt_name: table.name for table in mart.tables}, home)
+            self.mart_nodes |= mart_nodes(mart, home)
         self.write(DBT_PROJECT_FILE, _project_file(dbt, self.stand_in))
         self.write(f"{OWN}/profiles.yml", self._profiles(project, dbt))
 

@@ -113,7 +113,7 @@ def _factors() -> str:
             from (
                 select {_SERIES}, incurred_month, lag_months, 0 as paid
                 from months
-                cross join unnest(generate_series(0, valued_month - incurred_month))
+                cross join unnest(generate_series(0, greatest(valued_month - incurred_month, 0)))
                     as lags(lag_months)
                 where incurred_month between first_month and valued_month
                 union all
