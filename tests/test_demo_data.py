@@ -46,7 +46,8 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def built_demo(folder, engine):
     target = engine.new_target()
-    return Built(Target(target), sayan.build(folder, target=target, as_of="2026-06-30"))
+    result = sayan.build(folder, target=target, as_of="2026-06-30", marts="none")
+    return Built(Target(target), result)
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +57,8 @@ def fixed_demo(tmp_path_factory, engine):
     blocks = BLOCK.findall((ROOT / "docs" / "tutorial.md").read_text())
     [mapping] = [text for _, title, text in blocks if title == "models/patient.sql"]
     (folder / "models" / "patient.sql").write_text(mapping)
-    return Built(Target(target), sayan.build(folder, target=target, as_of="2026-06-30"))
+    result = sayan.build(folder, target=target, as_of="2026-06-30", marts="none")
+    return Built(Target(target), result)
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,7 @@ def test_the_demo_does_not_overwrite_a_file_that_the_user_put_in_an_earlier_demo
     edited = tmp_path / "models" / "patient.sql"
     mine = edited.read_bytes() + b"-- mine\n"
     edited.write_bytes(mine)
-    assert cli("demo", ".", "--members", 5).returncode == 0
+    assert cli("demo", ".", "--members", 5, "--marts", "none").returncode == 0
     assert edited.read_bytes() == mine
 
 
