@@ -17,7 +17,13 @@ def test_every_set_has_its_declared_columns_and_types(name):
     assert described == [(c, code_set.types.get(c, "varchar").upper()) for c in code_set.columns]
 
 
-@pytest.mark.parametrize("name", BUNDLED)
+@pytest.mark.parametrize("name", [name for name in BUNDLED if len(CODE_SETS[name].key) > 1])
+def test_a_bundled_key_of_several_columns_is_unique(name):
+    keys = rows(f"select {', '.join(CODE_SETS[name].key)} from ({TERMINOLOGY[name].query})")
+    assert len(set(keys)) == len(keys) > 0
+
+
+@pytest.mark.parametrize("name", [name for name in BUNDLED if len(CODE_SETS[name].key) == 1])
 def test_bundled_codes_are_unique_and_fit_their_shape(name):
     code_set = CODE_SETS[name]
     for column in (*code_set.key, *code_set.aliases):

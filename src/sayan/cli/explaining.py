@@ -56,6 +56,32 @@ def claim(
 
 
 @app.command()
+def risk(
+    person_id: Annotated[str, typer.Argument(metavar="PERSON", help="A member's person_id.")],
+    year: Annotated[
+        int | None, typer.Option(help="A payment year. By default, that of the yearly tables.")
+    ] = None,
+    source: options.SourceName = None,
+    project: options.ProjectOption = None,
+    target: options.Target = None,
+    vars: options.Vars = None,
+    json: options.Json = False,
+) -> None:
+    """Say what a risk score is made of, and what did not count. The output holds patient data."""
+    from sayan.cli import terminal
+    from sayan.cli.risk import print_risk
+    from sayan.tools.explain.risk import explain_risk
+
+    with options.engine_for(project, target, vars) as engine:
+        risks = explain_risk(engine, person_id, source, year)
+    if json:
+        terminal.print_json(risks)
+        return
+    for found in risks:
+        print_risk(found)
+
+
+@app.command()
 def sql(
     name: Annotated[str, typer.Argument(help="A relation or a model, such as core.encounter.")],
     project: options.ProjectOption = None,

@@ -14,6 +14,7 @@ string = partial(_column, Type.STRING)
 integer = partial(_column, Type.INTEGER)
 decimal = partial(_column, Type.DECIMAL)
 floating = partial(_column, Type.FLOAT)
+boolean = partial(_column, Type.BOOLEAN)
 date = partial(_column, Type.DATE)
 timestamp = partial(_column, Type.TIMESTAMP)
 

@@ -18,6 +18,7 @@ class Type(StrEnum):
     INTEGER = "integer"
     DECIMAL = "decimal"
     FLOAT = "float"
+    BOOLEAN = "boolean"
     DATE = "date"
     TIMESTAMP = "timestamp"
 

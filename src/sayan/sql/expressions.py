@@ -99,6 +99,21 @@ def year_month(month: str) -> str:
     return as_text(f"{month} // 12 * 100 + {month} % 12 + 1")
 
 
+def age_on(birth_date: str, day: str) -> str:
+    """Completed years, which are negative before the birth."""
+
+    def month_and_day(of: str) -> str:
+        return f"extract(month from {of}) * 100 + extract(day from {of})"
+
+    birthday_is_ahead = f"{month_and_day(birth_date)} > {month_and_day(day)}"
+    return f"({year_of(day)} - {year_of(birth_date)} - {flag(birthday_is_ahead)})"
+
+
+def rounded_ratio(numerator: str, denominator: str) -> str:
+    """The nearest whole number, halves up, of whole numbers that are not negative."""
+    return f"((2 * ({numerator}) + {denominator}) // (2 * ({denominator})))"
+
+
 def days_between(first: str, last: str) -> str:
     return f"date_diff('day', {first}, {last})"
 

@@ -260,6 +260,66 @@ _DRUGS = (
     ),
 )
 
+_FIGURE = "decimal(6,3)"
+_YEARS = {"first_year": "integer", "last_year": "integer"}
+_RISK_ADJUSTMENT = (
+    CodeSet(
+        "cms_hcc_model",
+        "CMS's risk models of each payment year, with their weights",
+        ("payment_year", "model_version", "weight", "normalization_factor", "coding_adjustment"),
+        key=("payment_year", "model_version"),
+        types={
+            "payment_year": "integer",
+            **dict.fromkeys(("weight", "normalization_factor", "coding_adjustment"), _FIGURE),
+        },
+    ),
+    CodeSet(
+        "cms_hcc_diagnosis",
+        "The HCCs of a diagnosis by payment year, after the age and sex edits",
+        ("model_version", "diagnosis_code", "hcc", "sex", "min_age", "max_age", *_YEARS),
+        types={"hcc": "integer", "min_age": "integer", "max_age": "integer", **_YEARS},
+    ),
+    CodeSet(
+        "cms_hcc_service",
+        "Services that make a claim count for risk adjustment, by collection year",
+        ("hcpcs_code", *_YEARS),
+        shape=_PROCEDURE_CODE,
+        types=_YEARS,
+    ),
+    CodeSet(
+        "cms_hcc_hierarchy",
+        "Which HCC drops which",
+        ("model_version", "parent_hcc", "child_hcc"),
+        types={"parent_hcc": "integer", "child_hcc": "integer"},
+    ),
+    CodeSet(
+        "cms_hcc_interaction",
+        "The HCCs on each side of an interaction",
+        ("model_version", "risk_factor_code", "side", "hcc", "only_if"),
+        types={"side": "integer", "hcc": "integer"},
+    ),
+    CodeSet(
+        "cms_hcc_factor",
+        "Coefficients of each risk model and segment",
+        (
+            "model_version",
+            "risk_model_code",
+            "risk_factor_code",
+            "coefficient",
+            "factor_type",
+            "description",
+        ),
+        key=("model_version", "risk_model_code", "risk_factor_code"),
+        types={"coefficient": _FIGURE},
+    ),
+    CodeSet(
+        "cms_hcc_chronic",
+        "HCCs that are expected again each year",
+        ("model_version", "hcc"),
+        types={"hcc": "integer"},
+    ),
+)
+
 CODE_SETS: dict[str, CodeSet] = {
     code_set.name: code_set
     for code_set in (
@@ -270,5 +330,6 @@ CODE_SETS: dict[str, CodeSet] = {
         *_PEOPLE,
         *_CLINICAL,
         *_DRUGS,
+        *_RISK_ADJUSTMENT,
     )
 }

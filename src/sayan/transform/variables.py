@@ -6,6 +6,15 @@ from sayan.strict import Strict
 
 
 class MartVariables(Strict):
+    cms_hcc_payment_year: int | None = Field(
+        None,
+        ge=2020,
+        le=2100,
+        description="The year of `cms_hcc`'s two yearly tables; by default the run date's.",
+    )
+    cms_hcc_chronic_snp_plans: list[str] = Field(
+        [], description="Plans whose new enrollees get the rates of chronic-condition SNPs."
+    )
     high_cost_threshold: float = Field(
         100_000,
         ge=0,

@@ -218,6 +218,13 @@ ELIGIBILITY = f"""
         end as dual_status_code,
         case when plans.payer_type = 'medicare' then if(esrd_status, '11', '10') end
             as medicare_status_code,
+        -- Only those who joined at 65 are new to Medicare. The others came from another plan.
+        case when plans.payer_type = 'medicare'
+            then if(age = 65 and plan_year <= year(first_day) + 1, 'New', 'Continuing')
+        end as enrollment_status,
+        case when plans.payer_type = 'medicare'
+            then age >= 80 and happens(member_key, 'nursing home', 6)
+        end as long_term_institutional_flag,
         case when plans.payer_type = 'commercial'
             then 'G' || draw_between(policy_key, 'employer', 101, 112)
         end as group_id,

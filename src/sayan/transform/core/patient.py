@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sayan.contract import Domain
-from sayan.sql.expressions import as_text, flag, listed, same, union_all, year_of
+from sayan.sql.expressions import age_on, as_text, listed, same, union_all
 from sayan.sql.model import Model
 from sayan.sql.run_date import RUN_DATE
 from sayan.transform.context import Context
@@ -73,13 +73,7 @@ def _from_clinical(context: Context) -> Rows:
 
 
 def _with_age(rows: Rows) -> Rows:
-    def day_of_year(day: str) -> str:
-        return f"extract(month from {day}) * 100 + extract(day from {day})"
-
-    birthday_is_ahead = f"{day_of_year('main.birth_date')} > {day_of_year(RUN_DATE)}"
-    age = f"""case when main.birth_date <= {RUN_DATE}
-        then {year_of(RUN_DATE)} - {year_of("main.birth_date")} - {flag(birthday_is_ahead)}
-    end"""
+    age = f"case when main.birth_date <= {RUN_DATE} then {age_on('main.birth_date', RUN_DATE)} end"
     decade = f"({age}) // 10 * 10"
     age_group = f"""case when {age} >= 90 then '90+'
         else {as_text(decade)} || '-' || {as_text(f"{decade} + 9")} end"""

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from sayan.sql.model import Model
 from sayan.transform.context import Context
+from sayan.transform.marts.cms_hcc import CMS_HCC
 from sayan.transform.marts.declare import Mart, Rows, by_name
 from sayan.transform.marts.finance import FINANCE
 
-BUILT_IN = by_name(FINANCE)
+BUILT_IN = by_name(CMS_HCC, FINANCE)
 MART_OF_TABLE = {table.name: mart for mart in BUILT_IN.values() for table in mart.tables}
 
 
