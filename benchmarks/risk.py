@@ -25,6 +25,7 @@ from sayan.transform.marts.cms_hcc.claims import Standing, member_lines
 
 DUAL_CODES = {"F": "02", "P": "01", "N": "00"}
 BATCH = 20_000
+STEPS = ("work.hcc_", "sayan_store.hcc_", "cms_hcc.", "hcc_recapture.")
 
 MEMBER_MONTHS = f"""
     with counting as (
@@ -89,7 +90,9 @@ def mart_steps(folder: Path, target: Path) -> Iterator[tuple[str, Seconds, Secon
         vars={"data_quality_enabled": False},
         progress=lambda step, done: marks.append((step, now())),
     )
-    return ((step, start, end) for (step, start), (_, end) in pairwise(marks) if "hcc" in step)
+    for (step, start), (_, end) in pairwise(marks):
+        if step.startswith(STEPS):
+            yield step, start, end
 
 
 def time_hccinfhir(db: duckdb.DuckDBPyConnection) -> tuple[Seconds, int, int]:

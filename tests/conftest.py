@@ -26,6 +26,9 @@ def shares_a_build(item):
 
 def pytest_collection_modifyitems(config, items):
     chosen = config.getoption("engine")
+    for item in items:
+        if (marker := item.get_closest_marker("slow_on")) and chosen in marker.args:
+            item.add_marker("slow")
 
     def runs(item):
         if marker := item.get_closest_marker("only_on"):
@@ -47,6 +50,7 @@ def pytest_configure(config):
     config.add_cleanup(cache.cleanup)
     os.environ["SAYAN_CACHE_DIR"] = cache.name
     config.addinivalue_line("markers", "only_on(*engines): the engines that a test is about")
+    config.addinivalue_line("markers", "slow_on(*engines): counts as `slow` on these alone")
     config.addinivalue_line(
         "markers", "batched: the module's tests share a build, so Spark runs them too"
     )

@@ -280,3 +280,30 @@ def test_the_command_prints_an_explanation(built, cli):
     assert "HCC 38 is dropped by HCC 37" in text
     [risk] = json.loads(cli(*command, "--json").stdout)
     assert risk["models"][0]["raw_risk_score"] == 0.631
+
+
+@pytest.mark.only_on("duckdb")
+def test_a_source_is_scored_again_alone_and_only_when_it_can_have_changed(build):
+    def build_on(day, codes_of_b, target=None):
+        return build(
+            target,
+            eligibility=[member("F", 76, data_source=source) for source in "ab"],
+            medical_claim=[visit("E119", data_source="a"), visit(codes_of_b, data_source="b")],
+            marts="cms_hcc",
+            as_of=day,
+        )
+
+    def state(built):
+        columns = "data_source, payment_risk_score, member_months, day(tuva_last_run)"
+        return built.rows("cms_hcc.patient_risk_scores", columns)
+
+    target = build_on("2026-03-01", "E119").result.target
+    with_diabetes, with_heart_failure = Decimal("0.556"), Decimal("0.727")
+    assert state(build_on("2026-03-02", "I509", target)) == [
+        ("a", with_diabetes, 3, 1),
+        ("b", with_heart_failure, 3, 2),
+    ]
+    assert state(build_on("2026-04-03", "I509", target)) == [
+        ("a", with_diabetes, 4, 3),
+        ("b", with_heart_failure, 4, 3),
+    ]

@@ -53,7 +53,7 @@ def _years(reported_year: int | None) -> Model:
                 cast(least(scored.payment_year, last_year) as integer) as rules_year,
                 cast(least(last_month + 13 - 12 * scored.payment_year, 12) as integer)
                     as final_month
-            from bounds
+            from (select * from bounds where first_year <= last_month // 12 + 1) as bounds
             cross join unnest(generate_series(bounds.first_year, bounds.last_month // 12 + 1))
                 as scored(payment_year)
         )
