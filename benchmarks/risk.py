@@ -142,7 +142,8 @@ def main() -> None:
             db.execute("create temp table scores as from cms_hcc.patient_risk_scores_monthly")
             ours = stage.plus(start, now())
             [(members, months, lines)] = db.sql("""
-                select count(distinct person_id), count(*), (select count(*) from core.medical_claim)
+                select count(distinct person_id), count(*),
+                    (select count(*) from core.medical_claim)
                 from scores""").fetchall()
             theirs, calls, agreeing = time_hccinfhir(db)
     print(f"{members:,} members, {months:,} member-months, {lines:,} medical claim lines")

@@ -291,6 +291,7 @@ def test_a_source_is_scored_again_alone_and_only_when_it_can_have_changed(build)
             medical_claim=[visit("E119", data_source="a"), visit(codes_of_b, data_source="b")],
             marts="cms_hcc",
             as_of=day,
+            code_sets=None,
         )
 
     def state(built):
