@@ -91,3 +91,16 @@ def test_without_the_extra_the_message_says_what_to_install(folder, monkeypatch)
 def test_sayan_never_imports_dbt():
     script = "import sys, sayan.api, sayan.cli; sys.exit('dbt' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("declared", "year"),
+    [
+        ("cms_hcc_payment_year: '2018'", 2018),
+        ("cms_hcc: {cms_hcc_payment_year: 2025}", 2025),
+        ("cms_hcc_payment_year: '{{ run_started_at.year }}'", None),
+    ],
+)
+def test_a_marts_variable_is_read_as_dbt_projects_write_it(folder, declared, year):
+    write_files(folder, {"dbt_project.yml": f"name: acme\nvars:\n  {declared}\n"})
+    assert opened(folder).variables.cms_hcc_payment_year == year

@@ -17,6 +17,7 @@ from sayan.inputs.feed import Feed
 from sayan.project.host import Host
 from sayan.project.settings import Variables
 from sayan.strict import parse_yaml, validate
+from sayan.transform.marts import BUILT_IN
 
 TUVA = "the_tuva_project"
 DBT_PROJECT_FILE = "dbt_project.yml"
@@ -46,12 +47,16 @@ class DbtFolder(Host):
         return [DbtFeed(engine, self.suppliers, table)] if table in self.suppliers else []
 
     def _declared_variables(self) -> dict[str, Any]:
-        """Tuva's, from the project file. Those scoped to Tuva's package win, as in dbt."""
+        """Tuva's, from the project file. Those scoped to Tuva's packages win, as in dbt."""
         where = f"{self.path / DBT_PROJECT_FILE}, under vars"
         everyones = mapping(self.config.get("vars"), where)
-        found = tuva_variables(everyones) | tuva_variables(mapping(everyones.get(TUVA), where))
-        if "run_started_at" in str(found.get("tuva_last_run")):
-            del found["tuva_last_run"]
+        found = tuva_variables(everyones)
+        for package in (TUVA, *(mart.package for mart in BUILT_IN.values() if mart.package)):
+            found |= tuva_variables(mapping(everyones.get(package), where))
+        # Both default to the time of the run.
+        for name in ("tuva_last_run", "cms_hcc_payment_year"):
+            if "run_started_at" in str(found.get(name)):
+                del found[name]
         variables: dict[str, Any] = rendered(found, where)
         validate(Variables, variables, where)
         return variables

@@ -8,8 +8,10 @@ from sayan.strict import Strict
 class MartVariables(Strict):
     cms_hcc_payment_year: int | None = Field(
         None,
-        ge=2020,
-        le=2100,
+        ge=1900,
+        le=9999,
+        # dbt projects often quote the year, or take it from the environment.
+        strict=False,
         description="The year of `cms_hcc`'s two yearly tables; by default the run date's.",
     )
     cms_hcc_chronic_snp_plans: list[str] = Field(

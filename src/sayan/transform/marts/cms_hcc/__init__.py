@@ -37,4 +37,6 @@ CMS_HCC = Mart(
     domains=[Domain.CLAIMS],
     code_sets=rules.CODE_SETS,
     notices=notices.notices,
+    package="cms_hcc",
+    tags=["hcc_recapture"],
 )
