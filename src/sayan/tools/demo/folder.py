@@ -32,6 +32,9 @@ _SETTINGS = f"""\
 terminology: terminology
 terminology_tables: true
 marts: all
+vars:
+  # The claims end in 2025, whose diagnoses give the risk scores of 2026.
+  cms_hcc_payment_year: 2026
 sources:
   ehr_patients: {_PATIENT_EXPORT}
 # Each month's file has new claims, and adjustments and voids of earlier ones.
