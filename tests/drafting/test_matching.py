@@ -85,12 +85,13 @@ def test_a_split_date_that_does_not_exist_is_not_used(drafted):
     assert draft.rows("medical_claim", "paid_date, paid_amount") == [(None, None)]
 
 
-def test_a_drug_plans_two_payments_are_added(drafted):
+@pytest.mark.parametrize(("patients", "paid"), [("1.00", 23.5), ("3.00", 20.5)])
+def test_a_drug_plans_two_payments_are_added_unless_one_is_the_patients(drafted, patients, paid):
     draft = drafted(
         pde="PDE_ID,BENE_ID,SRVC_DT,NDC,PTNT_PAY_AMT,CVRD_D_PLAN_PD_AMT,NCVRD_PLAN_PD_AMT\n"
-        "R,1,20240307,00093104801,1.00,20.50,3.00\n"
+        f"R,1,20240307,00093104801,{patients},20.50,3.00\n"
     )
-    assert draft.rows("pharmacy_claim", "paid_amount") == [(23.5,)]
+    assert draft.rows("pharmacy_claim", "paid_amount") == [(paid,)]
 
 
 @pytest.mark.parametrize(

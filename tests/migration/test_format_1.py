@@ -53,7 +53,7 @@ def unpacked(file):
 
 
 def build_september(project):
-    return project.deliver(source_a(8), payer("b", 5)).build(as_of=SEPTEMBER)
+    return project.deliver(source_a(8), payer("b", 6)).build(as_of=SEPTEMBER)
 
 
 def relations(project):
@@ -115,7 +115,7 @@ def assert_tools_read(project, commands, report):
 
 def assert_ends_as_a_new_target(project, september, earlier_records):
     assert decisions(build_september(project)) == {"a": "promoted", "b": "promoted"}
-    assert_whole(project, core={"a": 8, "b": 5}, shown={"a": 8, "b": 5})
+    assert_whole(project, core={"a": 8, "b": 6}, shown={"a": 8, "b": 6})
     assert core_rows(project) == core_rows(september)
     assert relations(project) == relations(september)
     assert records(project) > earlier_records
@@ -137,7 +137,7 @@ def test_a_target_with_a_held_source_is_read_rolled_back_and_built(released, sep
     assert_whole(project, core={"a": 4, "b": 4}, shown={"a": 6, "b": 2})
 
     assert_ends_as_a_new_target(project, september, before)
-    assert project.stored_claims() == {"a": 4 + 8, "b": 4 + 5}
+    assert project.stored_claims() == {"a": 4 + 8, "b": 4 + 6}
 
 
 def test_a_source_is_promoted_from_rows_that_a_check_borrowed(released, september, tmp_path):
@@ -150,7 +150,7 @@ def test_a_source_is_promoted_from_rows_that_a_check_borrowed(released, septembe
 
     project.rollback("b")
     assert_ends_as_a_new_target(project, september, before)
-    assert project.stored_claims() == {"a": 5 + 6 + 8, "b": 4 + 5}
+    assert project.stored_claims() == {"a": 5 + 6 + 8, "b": 4 + 5 + 6}
 
 
 @pytest.mark.slow

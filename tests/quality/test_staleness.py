@@ -65,7 +65,10 @@ def test_tables_stay_through_a_failed_run_and_go_with_their_setting(build, check
     assert [name.startswith("data_quality.structural") for name in left] == [True] * 5
 
     off = build(target, **CLAIMS, vars={"data_quality_enabled": False})
-    assert relations(off, "data_quality") - set(history.TABLES) == {"data_quality.reconciliation"}
+    assert relations(off, "data_quality") - set(history.TABLES) == {
+        "data_quality.reconciliation",
+        "data_quality.claims_through",
+    }
     assert [name for name in relations(off, "sayan_store") if "flags" in name] == []
     assert off.query(
         "select distinct run_id from data_quality.logical_test_history order by 1"

@@ -12,7 +12,13 @@ CHECKS = {"data_quality_enabled": True}
 @pytest.fixture(scope="session")
 def target(build):
     first = build(**inputs(), vars=CHECKS, gate="default", label="for Zelda")
-    build(first.target.address, **inputs(repeat_a_key=True), vars=CHECKS, gate="default")
+    build(
+        first.target.address,
+        **inputs(repeat_a_key=True),
+        vars=CHECKS,
+        gate="default",
+        as_of="2025-02-20",
+    )
     return first.target
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sayan.run.assess import Assessed
 from sayan.run.decide import Decided
 from sayan.run.load import Loaded
-from sayan.run.session import Session, actor, now
+from sayan.run.session import Session, actor
 from sayan.run.stage import Written
 from sayan.sql.model import Model
 from sayan.store import history
@@ -132,7 +132,7 @@ def _promotions(
             decision=each.ruling,
             reasons=_lines(reasons),
             actor=actor(),
-            at=now(),
+            at=session.started_at,
         )
 
 

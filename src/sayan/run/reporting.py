@@ -11,7 +11,7 @@ from sayan.run.build import Built
 from sayan.run.decide import Decided
 from sayan.run.reconcile import Reconciled
 from sayan.run.record import Examined
-from sayan.run.session import Session, now
+from sayan.run.session import Session
 from sayan.sql.model import MARTS
 from sayan.sql.records import RecordTable
 from sayan.transform.marts import MART_OF_TABLE
@@ -117,7 +117,7 @@ def _about(session: Session, examined: Examined | None) -> dict[str, Any]:
         "stored_in": session.engine.target,
         "run_id": session.run_id,
         "run_date": session.project.timestamp.date(),
-        "seconds": round((now() - session.started_at).total_seconds(), 2),
+        "seconds": session.seconds,
         "profile": session.steps.timings(),
         "verdicts": _verdicts(examined.assessed) if examined else [],
         "filled_columns": {table.name: list(table.filled) for table in tables if table.filled},

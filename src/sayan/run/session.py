@@ -23,7 +23,7 @@ from sayan.trust.gate import Gate
 from sayan.version import __version__
 
 
-def now() -> datetime:
+def _now() -> datetime:
     """For the history alone. No result depends on it."""
     return datetime.now(UTC).replace(tzinfo=None)
 
@@ -44,6 +44,10 @@ class Attempt:
     run_id: int
     started_at: datetime
 
+    @property
+    def seconds(self) -> float:
+        return round((_now() - self.started_at).total_seconds(), 2)
+
     def entry(
         self,
         *,
@@ -60,7 +64,7 @@ class Attempt:
         return history.Run(
             run_id=self.run_id,
             started_at=self.started_at,
-            finished_at=now(),
+            finished_at=_now(),
             status=RunStatus.FAILED if error else RunStatus.SUCCEEDED,
             as_of_date=self.project.timestamp.date(),
             sayan_version=__version__,
@@ -87,7 +91,7 @@ def open_session(
     project: Project, command: Command, progress: Progress | None
 ) -> Iterator[Session]:
     """Holds the target for one run, and puts the run on record if it fails."""
-    attempt, started_at = None, now()
+    attempt, started_at = None, _now()
     try:
         with (
             all_or_nothing(),

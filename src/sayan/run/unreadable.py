@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from sayan.inputs.files.watch import ChangedFileError
 from sayan.contract import INPUT_TABLES, Domain
 from sayan.engines import local
 from sayan.errors import InputError, printable
@@ -45,7 +46,11 @@ def diagnose(
 ) -> Unreadable | None:
     """What to leave out so that the load can go on. None if the fault is not one input's."""
     file, project, graph = error.file, session.project, session.models.graph
-    if file is None or any(file in each.paths for each in earlier):
+    if (
+        file is None
+        or isinstance(error, ChangedFileError)
+        or any(file in each.paths for each in earlier)
+    ):
         return None
     named = {error.data_source} if isinstance(error, DeliveryError) else set()
 

@@ -9,6 +9,10 @@ from sayan.errors import InputError
 _Stamp = tuple[int, int, int, int] | None
 
 
+class ChangedFileError(InputError):
+    """Stops the whole run: whose rows a file that is still being written holds cannot be told."""
+
+
 class Watch:
     """Files that must stay as they were when they were added."""
 
@@ -33,7 +37,7 @@ class Watch:
     def _refuse_change(self) -> None:
         for file, (stamp, name) in self._files.items():
             if _stamp(file) != stamp:
-                raise InputError(
+                raise ChangedFileError(
                     "changed while it was being read. Wait until it is complete, and run again.",
                     file,
                     label=name,

@@ -27,12 +27,21 @@ def with_uncovered_part(source: RawTable, paid: Field) -> Field:
     others = [each for each in source.fields if wanted <= each.name.words]
     if len(others) != 1 or not others[0].filled:
         return paid
+    if _repeats_another(source, others[0]):
+        return paid
     parts = (paid, others[0])
     if any(each.shares.get("plain_number", 0) < 1 for each in parts):
         return paid
     sql = " + ".join(f"coalesce({_cast(each, 'decimal(18, 4)')}, 0)" for each in parts)
     total = _field(source, parts, paid.name, f"({sql})", "DECIMAL(18,4)", "number")
     return total if total.shares else paid
+
+
+def _repeats_another(source: RawTable, amount: Field) -> bool:
+    """Some extracts fill the plan's uncovered payment with what the patient paid."""
+    others = [f for f in source.fields if f is not amount and f.name.words & {"paid", "pay"}]
+    same = (f"bool_and({amount.sql} is not distinct from {other.sql})" for other in others)
+    return any(source.ask(f"select {test} from {source.table}")[0] for test in same)
 
 
 def without_placeholders(field: Field) -> Field:
