@@ -17,13 +17,14 @@ _A_MONDAY, _FRIDAY, _SATURDAY = "date '1900-01-01'", 4, 5
 _DOUBLINGS = 9  # Enough for 512 lags.
 
 
-def development(payments: str, through_dates: str) -> str:
+def development(payments: str, through_dates: str, *, whole_months: bool = True) -> str:
     """A query with a row for each series and incurred month.
 
     `payments` has the `SERIES`, `incurred_month`, `paid_date`, `lines` and `paid`. `through_dates`
     is a table of `ThroughDates`. The columns, with months as `month_of` numbers:
 
-    - `valued_month`: the last whole paid month, if payments are dated
+    - `valued_month`: the last paid month, if payments are dated; with `whole_months`, the last
+      whole one
     - `first_month`: where the history starts
     - `history_months`: the incurred months from the one to the other
     - `paid`: all that was paid, of which `paid_in_time` by the end of `valued_month`, and
@@ -31,7 +32,7 @@ def development(payments: str, through_dates: str) -> str:
     - `growth`: a double, by which `paid_in_time` is to be multiplied; null if it cannot be told
     """
     return f"""
-        with {_valuations(payments, through_dates)},
+        with {_valuations(payments, through_dates, whole_months=whole_months)},
         {_months(payments)},
         {_factors()},
         {_products()}
@@ -44,11 +45,13 @@ def development(payments: str, through_dates: str) -> str:
                 and products.from_lag = months.valued_month - months.incurred_month"""
 
 
-def _valuations(payments: str, through_dates: str) -> str:
+def _valuations(payments: str, through_dates: str, *, whole_months: bool) -> str:
     """A month is whole if no working day of it is left, or if the source hardly pays so late."""
     weekday = f"{days_between(_A_MONDAY, 'paid_through')} % 7"
     wait = f"case {weekday} when {_FRIDAY} then 3 when {_SATURDAY} then 2 else 1 end"
     is_later = "extract(day from paid_date) > extract(day from paid_through)"
+    late_lines = f"sum(case when {is_later} then lines else 0 end)"
+    is_whole = f"{late_lines} * {_LATE_LINES_ONE_IN} <= sum(lines)"
     return f"""
         dated as (
             select payment.*, case claim_kind when 'medical' then medical_paid_through
@@ -59,8 +62,7 @@ def _valuations(payments: str, through_dates: str) -> str:
         ),
         valuations as (
             select {_SERIES},
-                case when sum(case when {is_later} then lines else 0 end) * {_LATE_LINES_ONE_IN}
-                        <= sum(lines)
+                case when {is_whole if whole_months else "true"}
                     then {month_of("paid_through")}
                     else {month_of(f"paid_through + {wait}")} - 1
                 end as valued_month

@@ -88,10 +88,12 @@ _PAYMENTS = f"""
 
 
 def _completion(through_dates: str) -> str:
+    """A part of a month counts too, or a service month that it finished would seem unfinished."""
+    developed = chain_ladder.development(_DAILY_PAYMENTS, through_dates, whole_months=False)
     return f"""
         select data_source, claim_kind || '_claim' as input_table_name,
             incurred_month as service_month, {rounded(quotient("1", "growth"))} as share_paid
-        from ({chain_ladder.development(_DAILY_PAYMENTS, through_dates)}) as developed"""
+        from ({developed}) as developed"""
 
 
 def _coverage() -> str:
