@@ -119,23 +119,43 @@ def csv(bench: Bench) -> Pair:
 
 
 def refresh(bench: Bench) -> Pair:
-    """The members are dealt into ten sources, and then one source's amounts change."""
-    dealt = "select * replace ('source_' || hash(person_id) % 10 as data_source) from claims"
-    # The column keeps its type, or every source would count as changed.
-    amount = "cast_to_type(paid_amount + (data_source = 'source_0')::integer, paid_amount)"
-    raised = f"select * replace ({amount} as paid_amount) from ({dealt})"
-    before = bench.variant("before", lambda _: dealt)
-    after = bench.variant("after", lambda table: raised if table == "medical_claim" else dealt)
-    built, refreshed = bench.scratch / "built.duckdb", bench.scratch / "refreshed.duckdb"
-    bench.sayan("build", before, "--target", built)
+    """A later day, on which one of ten payers' amounts have changed."""
+    return _later_day(bench, "refresh", changes=True)
+
+
+def unchanged(bench: Bench) -> Pair:
+    """A later day, on which nothing has changed."""
+    return _later_day(bench, "unchanged", changes=False)
+
+
+def _later_day(bench: Bench, name: str, *, changes: bool) -> Pair:
+    """The members are dealt into ten sources, each with files of its own."""
+    folder = bench.scratch / name
+    folder.mkdir()
+    source = "'source_' || hash(person_id) % 10"
+    for table in TABLES:
+        claims = literal(bench.claims / f"{table}.parquet")
+        run_sql(f"""
+            copy (select * replace ({source} as data_source) from {claims})
+            to {literal(folder / table)}
+            (format parquet, partition_by data_source, write_partition_columns)""")
+    built, later = bench.scratch / f"{name}.duckdb", bench.scratch / "later.duckdb"
+    bench.sayan("build", folder, "--target", built, "--as-of", "2026-12-15")
+    if changes:
+        [file] = (folder / "medical_claim" / "data_source=source_0").iterdir()
+        # An ordinary adjustment, which the gate passes. The column keeps its type.
+        amount = "cast_to_type(paid_amount + (hash(claim_id) % 100 = 0)::integer, paid_amount)"
+        run_sql(f"""
+            create table lines as from read_parquet({literal(file)}, hive_partitioning = false);
+            copy (select * replace ({amount} as paid_amount) from lines) to {literal(file)}""")
 
     def run() -> Cost:
-        shutil.copy(built, refreshed)
+        shutil.copy(built, later)
         # Else the build would wait for the copy to reach the disk.
         os.sync()
-        return bench.sayan("build", after, "--target", refreshed)
+        return bench.sayan("build", folder, "--target", later)
 
-    return "full builds", lambda: bench.sayan("build", after), run
+    return "full builds", lambda: bench.sayan("build", folder), run
 
 
 def heavy_member(bench: Bench) -> Pair:
@@ -172,7 +192,8 @@ def providers(bench: Bench) -> Pair:
 
 
 CASES = {
-    case.__name__: case for case in (build, check, usage, csv, refresh, heavy_member, providers)
+    case.__name__: case
+    for case in (build, check, usage, csv, refresh, unchanged, heavy_member, providers)
 }
 
 
