@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from sayan.contract import CORE_TABLES, INPUT_TABLES, Column, Table, Type
-from sayan.project.deliveries import Delivery
+from sayan.project.deliveries import DeliverySetting
 from sayan.project.settings import OwnTest, ProjectFile, Variables
 from sayan.transform.claims.categories.rules import CATEGORIES
 from sayan.transform.claims.encounters.types import ENCOUNTER_TYPES, METHOD_DESCRIPTIONS
@@ -144,7 +144,7 @@ def settings() -> str:
         markdown_table(header, setting_rows(Variables)),
         "## Deliveries",
         "The keys of each entry under `deliveries`. See [Deliveries](../deliveries.md).",
-        markdown_table(header, setting_rows(Delivery)),
+        markdown_table(header, setting_rows(DeliverySetting)),
         "## Own tests",
         "The keys of each entry under `tests`. See the "
         "[example](../data-quality.md#your-own-tests).",

@@ -98,10 +98,17 @@ class Dbt:
         }
         done = subprocess.run(
             [
-                *(sys.executable, "-P", "-c", "from dbt.cli.main import cli; cli()", *arguments),
+                sys.executable,
+                "-P",
+                "-c",
+                "from dbt.cli.main import cli; cli()",
+                *arguments,
                 *(f"--{name}={value}" for name, value in options.items()),
-                *("--no-send-anonymous-usage-stats", "--no-version-check", "--write-json"),
-                *("--no-use-colors", "--no-defer"),
+                "--no-send-anonymous-usage-stats",
+                "--no-version-check",
+                "--write-json",
+                "--no-use-colors",
+                "--no-defer",
             ],
             # Models name files relative to the project.
             cwd=project.folder,

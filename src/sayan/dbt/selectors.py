@@ -44,7 +44,9 @@ def tuva_nodes(inputs: Mapping[str, str], quality: Iterable[str] = ()) -> dict[s
     """What Sayan builds, under Tuva's model names. `inputs` has each table's supplying node."""
     nodes = [
         Node(
-            *(f"input_layer__{table}", TUVA, (inputs[table],) if table in inputs else ()),
+            name=f"input_layer__{table}",
+            package=TUVA,
+            parents=(inputs[table],) if table in inputs else (),
             tags=("input_layer",),
             reach=Reach.INPUT_LAYER,
         )

@@ -14,7 +14,7 @@ from sayan.strict import Strict, one_of
 _Text = Annotated[str, Field(min_length=1)]
 
 
-class Delivery(Strict):
+class DeliverySetting(Strict):
     table: Annotated[str, one_of(INPUT_TABLES)] = Field(description="An Input Layer table.")
     data_source: _Text | None = Field(
         None, description="By default, every source that has no entry of its own for the table."
@@ -31,7 +31,7 @@ class Delivery(Strict):
     net: bool = Field(False, description="Sums the rows that have one line key.")
 
 
-def delivery_rules(entries: Sequence[Delivery], file: Path) -> dict[str, list[Rule]]:
+def delivery_rules(entries: Sequence[DeliverySetting], file: Path) -> dict[str, list[Rule]]:
     """By table."""
     rules: dict[str, list[Rule]] = {}
     for number, entry in enumerate(entries, 1):
@@ -60,7 +60,7 @@ def delivery_rules(entries: Sequence[Delivery], file: Path) -> dict[str, list[Ru
     return {name: own for name, own in rules.items() if not all(r.keeps_every_row for r in own)}
 
 
-def _problem(entry: Delivery) -> str | None:
+def _problem(entry: DeliverySetting) -> str | None:
     table = INPUT_TABLES[entry.table]
     if entry.combine == Combine.BY_MONTH and not entry.month_of:
         return "by_month needs month_of. Name the column with each row's month, such as paid_date."

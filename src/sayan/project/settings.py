@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from sayan.contract import INPUT_TABLES
-from sayan.project.deliveries import Delivery
+from sayan.project.deliveries import DeliverySetting
 from sayan.strict import Strict, one_of
 from sayan.transform import marts
 from sayan.transform.quality.declare import Kind
@@ -163,7 +163,7 @@ class ProjectFile(Strict):
     connectors: list[dict[str, Any]] = Field(
         [], description="[Built-in mappings](../connectors.md), each with a `kind`."
     )
-    deliveries: list[Delivery] = Field(
+    deliveries: list[DeliverySetting] = Field(
         [], description="[How a table's files combine](../deliveries.md), below."
     )
     gate: Annotated[str, one_of(list(Gate))] = Field(

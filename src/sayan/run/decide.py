@@ -14,7 +14,7 @@ from sayan.store.state import Store
 
 
 @dataclass(frozen=True)
-class Decision:
+class Resolution:
     data_source: str | None
     ruling: Ruling
     reasons: Sequence[str] = ()
@@ -26,17 +26,17 @@ class Decided:
     """With the snapshots that Core is to be built from."""
     domains: frozenset[Domain]
     """Those of the latest load."""
-    decisions: Sequence[Decision]
+    decisions: Sequence[Resolution]
 
     @property
-    def held(self) -> list[Decision]:
+    def held(self) -> list[Resolution]:
         return [each for each in self.decisions if each.ruling is Ruling.HELD]
 
-    def then(self, decision: Decision, snapshots: Snapshots | None = None) -> Self:
+    def then(self, decision: Resolution, snapshots: Snapshots | None = None) -> Self:
         store = replace(self.store, snapshots=snapshots or self.store.snapshots)
         return replace(self, store=store, decisions=[*self.decisions, decision])
 
-    def promoting(self, session: Session, decision: Decision) -> Self:
+    def promoting(self, session: Session, decision: Resolution) -> Self:
         """With a source's part of the latest load promoted."""
         store, source = self.store, decision.data_source
         last = store.snapshots.current.get(source)
@@ -56,11 +56,11 @@ def decide(session: Session, loaded: Loaded, assessed: Assessed) -> Decided:
     for evidence in assessed.evidence:
         source, snapshots = evidence.source, decided.store.snapshots
         if reasons := assessed.judgements[source].held_because:
-            decided = decided.then(Decision(source, Ruling.HELD, reasons))
+            decided = decided.then(Resolution(source, Ruling.HELD, reasons))
         elif any(row.row_count for row in evidence.matrix):
-            decided = decided.promoting(session, Decision(source, Ruling.PROMOTED))
+            decided = decided.promoting(session, Resolution(source, Ruling.PROMOTED))
         elif evidence.has_vanished and source in snapshots.current:
             reason = "The source has vanished, and the gate is off."
             retired = snapshots.without(source, session.run_id)
-            decided = decided.then(Decision(source, Ruling.RETIRED, [reason]), retired)
+            decided = decided.then(Resolution(source, Ruling.RETIRED, [reason]), retired)
     return decided

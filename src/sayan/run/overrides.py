@@ -8,7 +8,7 @@ from sayan.project import Project
 from sayan.project.recall import last_settings, refuse_input_of_another_check
 from sayan.results import BuildResult
 from sayan.run import finish
-from sayan.run.decide import Decided, Decision
+from sayan.run.decide import Decided, Resolution
 from sayan.run.session import Session, open_session
 from sayan.steps import Progress
 from sayan.store.feed_sources import FEED_SOURCES
@@ -40,7 +40,7 @@ def run_promote(
         chosen = _chosen(sources, waiting, "has input waiting to be promoted")
         _refuse_unbuildable(session, chosen, unread)
         for source in chosen:
-            decided = decided.promoting(session, Decision(source, Ruling.OVERRIDDEN, [reason]))
+            decided = decided.promoting(session, Resolution(source, Ruling.OVERRIDDEN, [reason]))
         return finish(session, decided)
 
 
@@ -59,7 +59,7 @@ def run_rollback(
                 f" run `sayan retire`. Or name one of: {', '.join(map(repr, sorted(able)))}."
             )
         for source in _chosen(sources, able, "has an earlier input to go back to"):
-            decision = Decision(source, Ruling.ROLLED_BACK, [reason] if reason else [])
+            decision = Resolution(source, Ruling.ROLLED_BACK, [reason] if reason else [])
             decided = decided.then(
                 decision, decided.store.snapshots.rolled_back(source, session.run_id)
             )
@@ -75,7 +75,7 @@ def run_retire(
         known = snapshots.stacks if purge else snapshots.current
         by_name = {NULL_SOURCE if name is None else name: name for name in known}
         _chosen([source], by_name, "has been promoted" if purge else "is in Core")
-        decision = Decision(by_name[source], Ruling.RETIRED, [reason] if reason else [])
+        decision = Resolution(by_name[source], Ruling.RETIRED, [reason] if reason else [])
         retired = snapshots.without(by_name[source], session.run_id, purge=purge)
         return finish(session, decided.then(decision, retired))
 

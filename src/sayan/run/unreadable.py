@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sayan.inputs.files.watch import ChangedFileError
 from sayan.contract import INPUT_TABLES, Domain
 from sayan.engines import local
 from sayan.errors import InputError, printable
 from sayan.inputs.deliveries.order import DeliveryError
 from sayan.inputs.files import find_table_files, read_files
+from sayan.inputs.files.watch import ChangedFileError
 from sayan.project import Project
 from sayan.run.feeds.connectors import configured_connectors
 from sayan.run.session import Session
