@@ -1,6 +1,7 @@
 """Every code set that Sayan reads. The first column of a set that is looked up is its code."""
 
 from sayan.terminology.code_set import CodeSet
+from sayan.terminology.mart_lists import MART_LISTS
 
 # Shapes run on every engine, so they use only character classes, counts and bracketed choices.
 _DRG = "(00[1-9]|0[1-9][0-9]|[1-9][0-9]{2})"
@@ -331,5 +332,6 @@ CODE_SETS: dict[str, CodeSet] = {
         *_CLINICAL,
         *_DRUGS,
         *_RISK_ADJUSTMENT,
+        *MART_LISTS,
     )
 }

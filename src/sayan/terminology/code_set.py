@@ -23,6 +23,10 @@ class CodeSet:
     """Further columns that a row is looked up by, each of which must be unique too."""
     ignores_case: bool = False
     """Whether look-ups ignore case, so that keys differing only in case are repeats."""
+    optional: tuple[str, ...] = ()
+    """Those of `columns` that a file may lack. They are then null."""
+    merges_repeats: bool = False
+    """Whether rows that are equal in `columns` are read as one, as from a wider file."""
 
 
 class Origin(StrEnum):

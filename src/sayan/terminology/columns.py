@@ -12,10 +12,11 @@ _CODE_WIDTHS = {
     "ms_drg_code": 3,
     "ndc11": 11,
     "place_of_service_code": 2,
+    "pqi_number": 2,
     "revenue_center_code": 4,
 }
 # These vary in width, so that 0010 and 010 are different codes and lost zeros stay lost.
-_TEXT_ONLY = {"cvx", "icd_9_cm", "icd_9_pcs"}
+_TEXT_ONLY = {"cvx", "icd9", "icd_9_cm", "icd_9_pcs"}
 _FRACTIONAL_TYPES = ("FLOAT", "DOUBLE", "DECIMAL")
 
 

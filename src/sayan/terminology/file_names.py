@@ -1,9 +1,11 @@
 """Which file of a terminology folder holds which code set."""
 
+import re
 from pathlib import Path
 
 from sayan.errors import TerminologyError
 from sayan.terminology.catalog import CODE_SETS
+from sayan.terminology.mart_lists import TUVA_FILES
 
 _TUVA_SUBFOLDERS = ("terminology", "provider-data", "value-sets")
 _TUVA_PREFIXES = (
@@ -26,10 +28,7 @@ def code_set_files(folder: Path) -> dict[str, Path]:
     """The file of each set that the folder has. Files with other names are left alone."""
     files: dict[str, Path] = {}
     unread: dict[str, Path] = {}
-    for path in _entries(folder):
-        name, file_format = _split_name(path)
-        if name not in CODE_SETS:
-            continue
+    for name, file_format, path in _candidates(folder):
         if file_format in _UNREAD_FORMATS:
             unread[name] = path
         elif file_format in _FORMATS and files.setdefault(name, path) != path:
@@ -49,6 +48,21 @@ def code_set_files(folder: Path) -> dict[str, Path]:
             f"{', '.join(_TUVA_SUBFOLDERS)}. {_NAMING}"
         )
     return files
+
+
+def _candidates(folder: Path) -> list[tuple[str, str, Path]]:
+    """Each set with a file's format and path. A set's own name wins over Tuva's for it."""
+    entries = [(*_split_name(path), path) for path in _entries(folder)]
+    own = [entry for entry in entries if entry[0] in CODE_SETS]
+    named = {name for name, file_format, _ in own if file_format in _FORMATS}
+    return own + [
+        (name, file_format, path)
+        for stem, file_format, path in entries
+        for pattern, names in TUVA_FILES.items()
+        if re.fullmatch(pattern, stem)
+        for name in names
+        if name not in named
+    ]
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -16,6 +16,7 @@ from sayan.terminology.catalog import CODE_SETS
 from sayan.terminology.code_set import CodeSet, Origin, SetInForce, Terminology
 from sayan.terminology.columns import column_sql, has_lost_zeros
 from sayan.terminology.file_names import code_set_files
+from sayan.terminology.mart_lists import CCSR_RANKS
 from sayan.terminology.scans import csv_header, csv_scan, parquet_scan, verify_gzip
 
 _UNREADABLE = (duckdb.Error, OSError, EOFError, UnicodeDecodeError, csv.Error, zlib.error)
@@ -84,8 +85,14 @@ def set_query(
         types = ["VARCHAR"] * len(names)
         values = [f"nullif({field}, '')" for field in fields]
 
+    if code_set.name == "ccsr__dxccsr_categories" and (stacked := _stacked(names, values, scan)):
+        return stacked
+
     selected = []
     for column in code_set.columns:
+        if column in code_set.optional and column not in (name.strip().lower() for name in names):
+            selected.append(f"cast(null as {code_set.types.get(column, 'varchar')}) as {column}")
+            continue
         position = _position(code_set, path, column, names)
         if has_lost_zeros(column, types[position]):
             raise TerminologyError(
@@ -98,7 +105,26 @@ def set_query(
     if optional:
         by_name = {name.strip().lower(): value for name, value in zip(names, values, strict=True)}
         selected.append(f"cast({by_name.get(optional, 'null')} as varchar) as {optional}")
-    return f"select {', '.join(selected)} from {scan} as file"
+    distinct = "distinct " if code_set.merges_repeats else ""
+    return f"select {distinct}{', '.join(selected)} from {scan} as file"
+
+
+def _stacked(names: list[str], values: list[str], scan: str) -> str | None:
+    """CCSR's categories from AHRQ's diagnosis map, which has six side by side, if this is it."""
+    by_name = {name.strip().lower(): value for name, value in zip(names, values, strict=True)}
+
+    def side_by_side(suffix: str) -> list[str]:
+        wanted = (f"ccsr_category_{rank}{suffix}" for rank in CCSR_RANKS)
+        return [f"cast({by_name[name]} as varchar)" for name in wanted if name in by_name]
+
+    codes, descriptions = side_by_side(""), side_by_side("_description")
+    if not codes or len(codes) != len(descriptions):
+        return None
+    return f"""select distinct * from (
+        select unnest([{", ".join(codes)}]) as ccsr_category,
+            unnest([{", ".join(descriptions)}]) as ccsr_category_description
+        from {scan} as file
+    ) where trim(ccsr_category) <> ''"""
 
 
 def _position(code_set: CodeSet, path: Path, column: str, names: list[str]) -> int:
