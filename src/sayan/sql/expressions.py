@@ -1,8 +1,8 @@
 """Small SQL expressions that give the same value on every engine."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
-from sayan.sql.quoting import literal, literals
+from sayan.sql.quoting import Value, inline_table, literal, literals
 
 ANY_NUMBER = "row_number() over ()"
 """Numbers the rows of a stored table in no particular order."""
@@ -83,6 +83,11 @@ def listed(columns: Iterable[str], of: str = "") -> str:
 
 def union_all(queries: Iterable[str]) -> str:
     return "\nunion all\n".join(queries)
+
+
+def inline_rows(alias: str, columns: Sequence[str], rows: Iterable[Sequence[Value]]) -> str:
+    """Constants as a table, for a `from` or a `join`."""
+    return f"({inline_table(columns, rows)}) as {alias}"
 
 
 def year_of(day: str) -> str:

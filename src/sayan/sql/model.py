@@ -10,7 +10,16 @@ from sayan.sql.run_date import parameters_of
 
 MARTS = "marts"
 """The schema of a project's own models on top of Sayan's tables."""
-MART_SCHEMAS = ("cms_hcc", "hcc_recapture", "finance")
+MART_SCHEMAS = (
+    "cms_hcc",
+    "hcc_recapture",
+    "finance",
+    "quality_measures",
+    "chronic_conditions",
+    "ed_classification",
+    "ahrq_quality_indicators",
+    "ccsr",
+)
 """Those of the built-in marts. A test holds this to their declarations."""
 REFERENCE_SCHEMAS = ("provider_data", "terminology", "reference_data")
 """Where users find code sets. Sayan's own queries read them from `code_sets`."""

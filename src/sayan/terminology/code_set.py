@@ -27,6 +27,8 @@ class CodeSet:
     """Those of `columns` that a file may lack. They are then null."""
     merges_repeats: bool = False
     """Whether rows that are equal in `columns` are read as one, as from a wider file."""
+    heading_column: str | None = None
+    """A column whose values name the columns of a wide table."""
 
 
 class Origin(StrEnum):
@@ -52,6 +54,8 @@ class SetInForce:
     For a set in the target, portable SQL on its tables."""
     tests_past_horizon: bool = False
     """Whether a code that the set lacks fails its test on any date. Core still keeps it."""
+    headings: tuple[str, ...] = ()
+    """The distinct values of `code_set.heading_column`, in order."""
 
     @property
     def present(self) -> bool:

@@ -1,6 +1,7 @@
 """Code sets from the user's folder, each checked before a run relies on it."""
 
 import csv
+import re
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -196,7 +197,9 @@ def _refuse_repeats(
 def _version(path: Path) -> str:
     # Not by content: a provider file takes seconds to read.
     status = path.stat()
-    return f"{zlib.crc32(f'{status.st_size} {status.st_mtime_ns}'.encode()):08x}"
+    stamp = f"{zlib.crc32(f'{status.st_size} {status.st_mtime_ns}'.encode()):08x}"
+    release = re.search(r"_v(\d+)_(\d+)_", path.name)
+    return f"{release[1]}.{release[2]}+{stamp}" if release else stamp
 
 
 def _cause(error: Exception) -> str:

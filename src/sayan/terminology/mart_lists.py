@@ -11,6 +11,12 @@ def _list(name: str, purpose: str, *columns: str) -> CodeSet:
     return CodeSet(name, purpose, columns, merges_repeats=True)
 
 
+def _categories(name: str, purpose: str, category: str, *columns: str) -> CodeSet:
+    return CodeSet(
+        name, purpose, (category, *columns), merges_repeats=True, heading_column=category
+    )
+
+
 def _map(name: str, purpose: str, code: str, *columns: str, **types: str) -> CodeSet:
     return CodeSet(name, purpose, (code, *columns), key=(code,), types=types, merges_repeats=True)
 
@@ -136,7 +142,7 @@ CCSR = (
         "default_ccsr_category_op",
         *(f"ccsr_category_{rank}" for rank in CCSR_RANKS),
     ),
-    _list(
+    _categories(
         "ccsr__dxccsr_categories",
         "Names of CCSR's diagnosis categories",
         "ccsr_category",
@@ -150,7 +156,7 @@ CCSR = (
         "parent_category_description",
     ),
     _map("ccsr__prccsr_map", "CCSR category of a procedure", "icd_10_pcs", "prccsr"),
-    _list(
+    _categories(
         "ccsr__prccsr_categories",
         "Names of CCSR's procedure categories",
         "prccsr",

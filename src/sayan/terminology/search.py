@@ -1,6 +1,7 @@
 """The order of look-up: a folder, the download cache, the bundle, else absent."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 from sayan.errors import ConfigError, did_you_mean
@@ -32,10 +33,21 @@ def find_terminology(
         **cached_sets(release or Release(), CODE_SETS.keys() - in_folder, partial),
         **in_folder,
     }
+    found = {name: _with_headings(each) for name, each in found.items()}
     return {
         name: found.get(name) or bundled_set(code_set) or _absent_set(code_set)
         for name, code_set in CODE_SETS.items()
     }
+
+
+def _with_headings(found: SetInForce) -> SetInForce:
+    if not (column := found.code_set.heading_column):
+        return found
+    from sayan.engines import local
+
+    with local.connect(spill=None, ordered=True) as db:
+        query = f"select distinct {column} from ({found.query}) where {column} <> '' order by 1"
+        return replace(found, headings=tuple(value for (value,) in db.execute(query).fetchall()))
 
 
 def _absent_set(code_set: CodeSet) -> SetInForce:

@@ -1,8 +1,15 @@
 """The variables that the marts read, each declared once with its description."""
 
-from pydantic import Field
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
 
 from sayan.strict import Strict
+
+# YAML reads 2023.1 as a number.
+_Label = Annotated[
+    str, BeforeValidator(lambda given: str(given) if type(given) is float else given)
+]
 
 
 class MartVariables(Strict):
@@ -25,4 +32,16 @@ class MartVariables(Strict):
     )
     min_credible_completion: float = Field(
         0.5, ge=0, le=1, description="In `finance`, the least completion factor that is credible."
+    )
+    wide_condition_enabled: bool = Field(
+        True, description="In `ccsr`, whether to build the wide table of diagnoses."
+    )
+    wide_procedure_enabled: bool = Field(
+        True, description="In `ccsr`, whether to build the wide table of procedures."
+    )
+    dxccsr_version: _Label | None = Field(
+        None, description="In `ccsr`, a label for the diagnosis map. By default, its version."
+    )
+    prccsr_version: _Label | None = Field(
+        None, description="In `ccsr`, a label for the procedure map. By default, its version."
     )

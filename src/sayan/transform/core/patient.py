@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sayan.contract import Domain
+from sayan.contract.table import Type
 from sayan.sql.expressions import age_on, as_text, listed, same, union_all
 from sayan.sql.model import Model
 from sayan.sql.run_date import RUN_DATE
@@ -36,10 +37,15 @@ def models(context: Context) -> Iterator[Model]:
 def _persons(context: Context) -> Model:
     sides = {Domain.CLAIMS: _from_eligibility(), Domain.CLINICAL: _from_clinical(context)}
     columns = listed(
-        ("person_id", "data_source", "sex", "race", "birth_date", "death_date"), "main"
+        ("person_id", "data_source", "sex", "race", "birth_date", "death_date", "zip_code"), "main"
     )
+    nowhere = f"cast(null as {Type.DECIMAL.sql})"
+    coordinates = {
+        Domain.CLAIMS: f"{nowhere} as latitude, {nowhere} as longitude",
+        Domain.CLINICAL: "main.latitude, main.longitude",
+    }
     selects = (
-        f"select {columns} from {rows.source}"
+        f"select {columns}, {coordinates[domain]} from {rows.source}"
         for domain, rows in sides.items()
         if domain in context.domains
     )

@@ -4,11 +4,16 @@ from collections.abc import Iterator
 
 from sayan.sql.model import Model
 from sayan.transform.context import Context
+from sayan.transform.marts.ccsr import CCSR
+from sayan.transform.marts.chronic_conditions import CHRONIC_CONDITIONS
 from sayan.transform.marts.cms_hcc import CMS_HCC
 from sayan.transform.marts.declare import Mart, Rows, by_name
+from sayan.transform.marts.ed_classification import ED_CLASSIFICATION
 from sayan.transform.marts.finance import FINANCE
+from sayan.transform.marts.pqi import PQI
+from sayan.transform.marts.readmissions import READMISSIONS
 
-BUILT_IN = by_name(CMS_HCC, FINANCE)
+BUILT_IN = by_name(CMS_HCC, FINANCE, READMISSIONS, CHRONIC_CONDITIONS, ED_CLASSIFICATION, PQI, CCSR)
 MART_OF_TABLE = {table.name: mart for mart in BUILT_IN.values() for table in mart.tables}
 
 
@@ -38,7 +43,16 @@ def why_absent(context: Context, table: str) -> str:
 
 
 def notices(context: Context, rows: Rows) -> Iterator[str]:
-    for mart in _asked_for(context):
+    asked_for = _asked_for(context)
+    without_lists = [mart for mart in asked_for if mart.lacks_only_code_sets(context)]
+    if len(without_lists) > 1:
+        asked_for = [mart for mart in asked_for if mart not in without_lists]
+        yield (
+            f"The marts {', '.join(mart.name for mart in without_lists)} were skipped for want of"
+            " their code lists. Run `sayan terminology download`, or put the lists in the"
+            " terminology folder."
+        )
+    for mart in asked_for:
         if reason := mart.why_skipped(context):
             yield f"The mart {mart.name} was skipped. {reason}"
         else:

@@ -79,6 +79,9 @@ class Mart:
     def schemas(self) -> list[str]:
         return list(dict.fromkeys(table.name.partition(".")[0] for table in self.tables))
 
+    def lacks_only_code_sets(self, context: Context) -> bool:
+        return context.domains.issuperset(self.domains) and bool(self.why_skipped(context))
+
     def why_skipped(self, context: Context) -> str | None:
         """The reason and the remedy, if it cannot be built. It then publishes nothing."""
         if off := [domain for domain in self.domains if domain not in context.domains]:
