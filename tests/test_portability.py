@@ -12,6 +12,7 @@ from sayan.engines import Engine
 from sayan.sql.model import Scope, is_temporary
 from sayan.transform.marts import BUILT_IN, MART_OF_TABLE
 from tests.support.code_sets import USUAL_SETS
+from tests.support.mart_lists import MART_LISTS
 
 ALLOWED = set(
     """
@@ -83,6 +84,7 @@ def models(build):
 
 
 OTHER_SETS = {
+    **MART_LISTS,
     "ccs_services_procedures": [{"hcpcs_code": "G0101", "ccs_category": "227"}],
     "primary_care_hcpcs_codes": [{"hcpcs_code": "G0101"}],
     "provider_specialty_assignment_codes": [{"specialty_code": "08"}],

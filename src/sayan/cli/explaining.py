@@ -82,6 +82,31 @@ def risk(
 
 
 @app.command()
+def stay(
+    encounter_id: Annotated[
+        str, typer.Argument(metavar="ENCOUNTER_ID", help="That of an acute inpatient stay.")
+    ],
+    source: options.SourceName = None,
+    project: options.ProjectOption = None,
+    target: options.Target = None,
+    vars: options.Vars = None,
+    json: options.Json = False,
+) -> None:
+    """Say why a stay is or is not an index stay, a readmission or a PQI. Shows patient data."""
+    from sayan.cli import terminal
+    from sayan.cli.stay import print_stay
+    from sayan.tools.explain.stay import explain_stay
+
+    with options.engine_for(project, target, vars) as engine:
+        stays = explain_stay(engine, encounter_id, source)
+    if json:
+        terminal.print_json(stays)
+        return
+    for found in stays:
+        print_stay(found)
+
+
+@app.command()
 def sql(
     name: Annotated[str, typer.Argument(help="A relation or a model, such as core.encounter.")],
     project: options.ProjectOption = None,

@@ -26,7 +26,8 @@ class MartTable:
     @property
     def dbt_name(self) -> str:
         """For `ref()` and `--select`."""
-        return self.name.replace(".", "__")
+        schema, _, table = self.name.partition(".")
+        return f"{schema}__{table.removeprefix(f'{schema}__')}"
 
     def model(self, query: str, *, stored: bool = True, may_be_view: bool = False) -> Model:
         """The table with the declared columns of `query`, in their declared order and types."""

@@ -109,5 +109,4 @@ ED_CLASSIFICATION = Mart(
     domains=(Domain.CLAIMS,),
     code_sets=_COVERAGE.code_sets,
     notices=_COVERAGE.notices,
-    package="nyu_ed_classification",
 )

@@ -36,5 +36,4 @@ CCSR = Mart(
     models=_models,
     code_sets=_COVERAGE.code_sets,
     notices=_COVERAGE.notices,
-    package="ccsr",
 )

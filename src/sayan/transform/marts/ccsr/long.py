@@ -79,7 +79,8 @@ def _procedures(version: str) -> Model:
     return tables.LONG_PROCEDURE.model(f"""
         select coded.*, mapped.prccsr as ccsr_category,
             substring(mapped.prccsr, 1, 3) as ccsr_parent_category, ccsr_category_description,
-            clinical_domain, {listed(f"cast(null as varchar) as {name}" for name in tables.ONTOLOGY)},
+            clinical_domain,
+            {listed(f"cast(null as varchar) as {name}" for name in tables.ONTOLOGY)},
             {version} as prccsr_version, tuva_last_run as _model_run_time
         from ({PROCEDURES}) as coded
         left join code_sets.ccsr__prccsr_map as mapped on mapped.icd_10_pcs = coded.code

@@ -122,5 +122,4 @@ CHRONIC_CONDITIONS = Mart(
     models=_models,
     code_sets=_COVERAGE.code_sets,
     notices=_notices,
-    package="cms_chronic_conditions",
 )

@@ -38,7 +38,8 @@ def _claims() -> str:
     )
     return f"""
         select data_source, claim_id, min(claim_start_date) as claim_day,
-            case when min(claim_type) = 'institutional' then case {by_bill_type} else 'outpatient' end
+            case when min(claim_type) = 'institutional'
+                    then case {by_bill_type} else 'outpatient' end
                 when min(claim_type) = 'professional'
                     and min({flag(among("service_category_2", _NOT_CARE))}) = 0 then 'outpatient'
                 else 'other' end as setting

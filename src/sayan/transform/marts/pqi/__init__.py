@@ -40,5 +40,4 @@ PQI = Mart(
     domains=(Domain.CLAIMS,),
     code_sets=_COVERAGE.code_sets,
     notices=_COVERAGE.notices,
-    package="ahrq_quality_indicators",
 )

@@ -108,8 +108,8 @@ def _refutes(context: Context, code_set: str, known: str) -> str:
 def _stays(context: Context) -> Model:
     column = "ccs_diagnosis_category"
     category, principal = f"ccs.{column}", "stay.principal_diagnosis"
-    unlisted_disposition = f"""stay.discharge_disposition_code is not null
-        and {_refutes(context, "discharge_disposition", "disposition.discharge_disposition_code")}"""
+    refuted = _refutes(context, "discharge_disposition", "disposition.discharge_disposition_code")
+    unlisted_disposition = f"stay.discharge_disposition_code is not null and {refuted}"
     unlisted_drg = f"""case stay.drg_code_type
         when 'ms-drg' then {flag(_refutes(context, "ms_drg", "ms_drg.ms_drg_code"))}
         when 'apr-drg' then {flag(_refutes(context, "apr_drg", "apr_drg.apr_drg_code"))}
