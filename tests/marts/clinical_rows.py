@@ -29,8 +29,9 @@ def stay(diagnoses, start="3/1", end="3/5", procedure=None, *, person="P1", **co
     return inpatient(f"S{person}{start}", start, end, **codes | columns)
 
 
-def visit(diagnoses, on="3/1", *, person="P1", **columns):
-    return professional(f"V{person}{on}", on, **coded(diagnoses) | {"person_id": person} | columns)
+def visit(diagnoses, on="3/1", *, person="P1", claim_id=None, **columns):
+    codes = coded(diagnoses) | {"person_id": person}
+    return professional(claim_id or f"V{person}{on}", on, **codes | columns)
 
 
 def emergency(diagnoses, on="3/1", **columns):

@@ -5,7 +5,7 @@ import pytest
 from sayan.engines import open_engine
 from sayan.errors import ConfigError
 from sayan.tools.explain.stay import explain_stay
-from tests.marts.clinical_rows import clinical_stay, given, stay, visit
+from tests.marts.clinical_rows import SETTINGS, clinical_stay, given, member, stay, visit
 from tests.support.rows import HOSPITAL_Y, day
 
 LAST = stay("J189", "12/28", "12/31", person="P9")
@@ -159,12 +159,23 @@ def test_a_drg_of_an_absent_code_set_counts_as_listed(built):
     assert stays(built, "invalid_drg_flag, disqualified_encounter_flag") == [(0, 0)]
 
 
-@given(stay("J189"), stay("J189", "4/1", "4/3", person="P9"))
-def test_follow_up_and_next_stays_are_those_of_the_own_source(built):
-    later = "select count(*) from core.encounter where person_id = 'P1' and encounter_start_date"
-    if not built.query(f"{later} > date '2024-03-05'")[0][0]:
-        pytest.skip("needs the other tests' sources, in which this person has later stays")
-    assert summary(built, "index_admission_flag, had_readmission_flag") == [(0, 0)]
+def test_a_person_in_two_sources_is_two_members_with_their_own_follow_up(build):
+    def of_source(source, *rows):
+        return [row | {"data_source": source} for row in rows]
+
+    built = build(
+        eligibility=of_source("early", member()) + of_source("late", member()),
+        medical_claim=[
+            *of_source("early", stay("J189"), visit("E119", "2/1")),
+            *of_source("late", stay("A419", "3/10", "3/12"), visit("E119", "5/1"), LAST),
+        ],
+        **SETTINGS | {"marts": ["readmissions", "chronic_conditions"]},
+    )
+    assert summary(built, "data_source, index_admission_flag, had_readmission_flag") == [
+        ("early", 0, 0),
+        ("late", 1, 0),
+    ]
+    assert built.rows("chronic_conditions.cms_chronic_conditions_wide", "diabetes") == [0, 0]
 
 
 @given(stay("J189"), stay("G20A1", "6/1", "6/3"))

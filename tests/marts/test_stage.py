@@ -19,6 +19,8 @@ from sayan.transform.marts import BUILT_IN, MART_OF_TABLE
 from sayan.trust import outputs, reconciliation
 from tests.dbt.connector import write_files
 from tests.refresh.deliveries import Deliveries, payer, with_claim
+from tests.support.code_sets import write_code_sets
+from tests.support.mart_lists import MART_LISTS
 from tests.support.rows import span
 
 FINANCE = [table.name for table in BUILT_IN["finance"].tables]
@@ -32,7 +34,8 @@ def test_the_marts_schemas_are_those_declared():
 
 def test_no_mart_is_rebuilt_every_day(tmp_path):
     project = open_project(tmp_path, Options(marts="all"))
-    terminology = find_terminology(None, [], project.release)
+    lists = write_code_sets(tmp_path / "lists", MART_LISTS)
+    terminology = find_terminology(lists, [], project.release)
     models = tables.models(project.context(frozenset(Domain), terminology, {}))
     behind = in_build_order(models, MART_OF_TABLE)
     assert len(behind) > len(FINANCE)
