@@ -67,6 +67,7 @@ def test_one_of_tuvas_files_gives_two_sets(tmp_path):
         "I110,CIR019,CIR019,CIR008,Pressure,CIR019,Failure, ,,,,,,,\n"
         "I5023,CIR019,CIR019,CIR019,Failure,,,,,,,,,,\n"
     )
+    (tmp_path / "dxccsr_v2023_1_cleaned_map.csv").write_text("superseded")
     found = find_terminology(tmp_path)
 
     def rows(name):

@@ -51,11 +51,14 @@ def code_set_files(folder: Path) -> dict[str, Path]:
 
 
 def _candidates(folder: Path) -> list[tuple[str, str, Path]]:
-    """Each set with a file's format and path. A set's own name wins over Tuva's for it."""
+    """Each set with a file's format and path.
+
+    A set's own name wins over Tuva's for it, and of Tuva's, the latest release of CCSR.
+    """
     entries = [(*_split_name(path), path) for path in _entries(folder)]
     own = [entry for entry in entries if entry[0] in CODE_SETS]
     named = {name for name, file_format, _ in own if file_format in _FORMATS}
-    return own + [
+    of_tuva = [
         (name, file_format, path)
         for stem, file_format, path in entries
         for pattern, names in TUVA_FILES.items()
@@ -63,6 +66,18 @@ def _candidates(folder: Path) -> list[tuple[str, str, Path]]:
         for name in names
         if name not in named
     ]
+    latest = {name: release_of(path) for name, _, path in sorted(of_tuva, key=_by_release)}
+    return own + [entry for entry in of_tuva if _by_release(entry) == latest[entry[0]]]
+
+
+def release_of(path: Path) -> str:
+    """Such as 2027.1, if the file's name has `_v2027_1_`; else empty."""
+    found = re.search(r"_v(\d+)_(\d+)_", path.name)
+    return f"{found[1]}.{found[2]}" if found else ""
+
+
+def _by_release(candidate: tuple[str, str, Path]) -> str:
+    return release_of(candidate[2])
 
 
 def _entries(folder: Path) -> list[Path]:

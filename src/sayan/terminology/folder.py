@@ -1,7 +1,6 @@
 """Code sets from the user's folder, each checked before a run relies on it."""
 
 import csv
-import re
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -16,7 +15,7 @@ from sayan.terminology.cache import Receipt
 from sayan.terminology.catalog import CODE_SETS
 from sayan.terminology.code_set import CodeSet, Origin, SetInForce, Terminology
 from sayan.terminology.columns import column_sql, has_lost_zeros
-from sayan.terminology.file_names import code_set_files
+from sayan.terminology.file_names import code_set_files, release_of
 from sayan.terminology.mart_lists import CCSR_RANKS
 from sayan.terminology.scans import csv_header, csv_scan, parquet_scan, verify_gzip
 
@@ -198,8 +197,7 @@ def _version(path: Path) -> str:
     # Not by content: a provider file takes seconds to read.
     status = path.stat()
     stamp = f"{zlib.crc32(f'{status.st_size} {status.st_mtime_ns}'.encode()):08x}"
-    release = re.search(r"_v(\d+)_(\d+)_", path.name)
-    return f"{release[1]}.{release[2]}+{stamp}" if release else stamp
+    return f"{release}+{stamp}" if (release := release_of(path)) else stamp
 
 
 def _cause(error: Exception) -> str:
