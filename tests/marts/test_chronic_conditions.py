@@ -114,7 +114,7 @@ def test_undetermined_claims_count_only_where_any_setting_does(built):
 @given(
     encounter=[clinical_stay("a"), clinical_stay("b", "5/1", "5/1", encounter_type="outpatient")],
     condition=[
-        clinical_diagnosis("a", "I214"),
+        clinical_diagnosis("a", "I21.4"),
         clinical_diagnosis("b", "E119"),
         clinical_diagnosis(None, "I639"),
     ],

@@ -74,7 +74,7 @@ def test_a_null_birth_date_or_sex_excludes(built):
 
 @given(
     encounter=[
-        clinical_stay("a", primary_diagnosis_code="I110"),
+        clinical_stay("a", primary_diagnosis_code="I11.0"),
         clinical_stay("b", None, "5/5", primary_diagnosis_code="J189"),
     ],
     condition=[clinical_diagnosis("b", "D5700")],
