@@ -8,73 +8,22 @@ import socket
 import subprocess
 import sys
 from datetime import date
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from threading import Thread
 
 import pytest
 
 from sayan.errors import ConfigError, TerminologyError
 from sayan.terminology import CODE_SETS, Origin, Release, cache, find_terminology, folder, mirrors
 from sayan.terminology.assets import asset_path, large_sets
-from sayan.terminology.download import Status, download_set
+from sayan.terminology.download import Status
 from tests.support.code_sets import USUAL_SETS
 from tests.support.rows import professional
-from tests.terminology.reading import rows_by_code
+from tests.terminology.downloading import CVX, ONE_VACCINE, cached, download
+from tests.terminology.reading import rows
 
-CVX = "cvx,short_description,long_description,status,last_updated,deprecated\n"
-ONE_VACCINE = CVX + "03,a,First,Active,2024-05-01,0\n"
 NITOS = "hcpcs_code,modality\n123,CT\n"
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.requests.append(self.path)
-        status, body, headers = self.server.files.get(self.path.split("?")[0], (404, b"", {}))
-        self.send_response(status)
-        for name, value in ({"Content-Length": len(body)} | headers).items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *arguments):
-        pass
-
-
-class Server(HTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        self.files, self.requests = {}, []
-
-    def offer(self, content, name="cvx", *, status=200, headers=None, version="1.0.0"):
-        body = gzip.compress(content.encode()) if isinstance(content, str) else content
-        self.files[f"/tuva-core/{version}/{asset_path(name)}"] = status, body, headers or {}
-
-
-@pytest.fixture(autouse=True)
-def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("SAYAN_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-
-
-@pytest.fixture
-def server():
-    with Server() as server:
-        Thread(target=server.serve_forever, args=(0.01,)).start()
-        yield server
-        server.shutdown()
-
-
-def download(source, name="cvx", release=None):
-    release = release or Release()
-    return download_set(name, mirrors.open_mirror(source, release), release, lambda *_: None)
-
-
-def cached(name="cvx"):
-    found = find_terminology(None)[name]
-    assert found.origin is Origin.CACHE
-    return rows_by_code(found)
-
+pytestmark = pytest.mark.usefixtures("own_cache")
 
 READABLE = {
     "gzip": (ONE_VACCINE, {}, "First"),
@@ -84,6 +33,7 @@ READABLE = {
     "extra and reordered": ("new,long_description,CVX\nx,First,03\n", {}, "First"),
     "quoted line break": (CVX + '03,a,"One\n""two""",,,\n', {}, 'One\n"two"'),
     "quoted backslash N": (CVX + '03,a,"\\N",,,\n', {}, "\\N"),
+    "row repeated exactly": (CVX + "03,a,First,,,\n" * 2, {}, "First"),
     "bare empty field": (CVX + "03,a,,,,\n", {}, None),
 }
 
@@ -112,7 +62,7 @@ UNUSABLE = {
     "missing column": ("cvx,status\n04,x\n", {}, "no column long_description"),
     "renamed and moved": ("cvx,status,a,b,c,d\n04,,,,,\n", {}, "no column long_description"),
     "no header": ("04,a,b,c,d,e\n05,a,b,c,d,e\n", {}, "no column cvx"),
-    "repeated key": (CVX + "04,,,,,\n04,,,,,\n", {}, "more than one row"),
+    "repeated key": (CVX + "04,,One,,,\n04,,Other,,,\n", {}, "more than one row"),
     "sign-in page": (b"<html>Sign in</html>", {}, "no column cvx"),
     "header only": (CVX, {}, "has no rows"),
 }
@@ -162,10 +112,49 @@ def test_only_a_set_of_known_age_can_refute_a_code(server, monkeypatch):
     assert reach("nitos", Release(bucket="ours")) == (True, date(2026, 3, 3))
 
 
-def test_bucket_names_become_addresses():
-    assert mirrors.bucket_address("ours") == "https://ours.s3.amazonaws.com"
-    with pytest.raises(ConfigError, match="bare name of an S3 bucket"):
-        mirrors.bucket_address("ours/path")
+@pytest.mark.parametrize(
+    ("written", "address"),
+    [
+        ("ours", "https://ours.s3.amazonaws.com"),
+        ("s3://ours/", "https://ours.s3.amazonaws.com"),
+        ("ours/a b/c/", "https://ours.s3.amazonaws.com/a%20b/c"),
+        ("s3://our.own/tuva", "https://s3.amazonaws.com/our.own/tuva"),
+    ],
+)
+def test_bucket_names_become_addresses(written, address):
+    assert mirrors.bucket_address(written) == address
+
+
+def test_an_address_is_not_a_bucket():
+    with pytest.raises(ConfigError, match="bucket/prefix") as refusal:
+        mirrors.bucket_address("https://me:secret@ours/path")
+    assert "secret" not in str(refusal.value)
+
+
+def test_ways_of_writing_a_release_share_a_place_in_the_cache(server, monkeypatch):
+    server.offer(ONE_VACCINE)
+    server.files = {f"/a%20b{path}": file for path, file in server.files.items()}
+    written = Release("s3://tuva-public-resources/", "v1.0.0")
+    assert download(f"{server.url}/a b/", release=written).status is Status.DOWNLOADED
+    assert find_terminology(None)["cvx"].version.startswith("1.0.0+")
+    assert (
+        find_terminology(None, release=Release("tuva-public-resources/x"))["cvx"].present is False
+    )
+
+
+def test_a_set_cached_under_the_release_as_written_is_read(server):
+    server.offer(ONE_VACCINE)
+    download(server.url)
+    Release().folder.rename(Release().folder.with_name("s3%3A%2F%2Fours%2F@v1.0.0"))
+    found = find_terminology(None, release=Release("s3://ours/", "v1.0.0"))
+    assert found["cvx"].origin is Origin.CACHE
+
+
+def test_a_row_repeated_exactly_in_a_folder_counts_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "REMEMBERED_FROM_BYTES", 1)
+    (tmp_path / "cvx.csv").write_text(CVX + "03,a,First,,,\n" * 2)
+    for _checked_then_remembered in range(2):
+        assert rows(find_terminology(tmp_path)["cvx"].query) == [("03", "First")]
 
 
 def test_a_folder_is_a_mirror_and_a_terminology_folder_comes_first(tmp_path):
@@ -200,14 +189,16 @@ def test_a_large_file_is_checked_again_only_when_it_changes(tmp_path, monkeypatc
 
 
 def test_without_a_terminal_licensed_sets_are_left_out(server, tmp_path):
-    for name in large_sets():
+    # The marts' lists share files, and have tests of their own.
+    names = [name for name in large_sets() if not cache.package_of(name)]
+    for name in names:
         columns = CODE_SETS[name].columns
         types = CODE_SETS[name].types
         row = ["2024-01-01" if types.get(column) == "date" else "1" for column in columns]
         server.offer(f"{','.join(columns)}\n{','.join(row)}\n", name)
     command = [sys.executable, "-m", "sayan", "terminology", "download", "--from", server.url]
     done = subprocess.run(
-        [*command, "--json"], cwd=tmp_path, input="y\n", capture_output=True, text=True
+        [*command, *names, "--json"], cwd=tmp_path, input="y\n", capture_output=True, text=True
     )
     statuses = {each["name"]: each["status"] for each in json.loads(done.stdout)}
     assert (done.returncode, set(statuses.values())) == (1, {"downloaded", "not accepted"})

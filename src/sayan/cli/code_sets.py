@@ -11,7 +11,7 @@ import typer
 from sayan.cli import options
 
 if TYPE_CHECKING:
-    from sayan.terminology.mirrors import Transferred
+    from sayan.terminology.transfer import Transferred
 
 app = typer.Typer(
     help="See which code sets are in force, and get the large ones.", no_args_is_help=True
@@ -57,7 +57,9 @@ def list_sets(
 def download(
     sets: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[SET...]", help="Default: all that Sayan does not ship."),
+        typer.Argument(
+            metavar="[SET...]", help="Sets or marts. Default: all that Sayan does not ship."
+        ),
     ] = None,
     source: Annotated[
         str | None,
@@ -78,7 +80,8 @@ def download(
     from sayan.opening import open_project
     from sayan.project import Options
     from sayan.terminology.download import Outcome, Status, chosen_sets, download_set
-    from sayan.terminology.mirrors import UnreachableError, open_mirror
+    from sayan.terminology.mirrors import open_mirror
+    from sayan.terminology.network import UnreachableError
 
     release = open_project(project or Path(), Options(vars=vars)).release
     names = chosen_sets(sets or [])
@@ -107,7 +110,7 @@ def download(
     else:
         rows = ((o.name, o.status, o.rows and terminal.count(o.rows), o.horizon) for o in outcomes)
         terminal.print_table(("name", "status", "rows", "horizon"), rows, null="")
-        terminal.say(f"{done} of {len(names)} downloaded to {release.folder}.")
+        terminal.say(f"{done} of {len(names)} downloaded to {release.folder.parent}.")
     if done < len(names):
         raise typer.Exit(1 if done else 2)
 

@@ -20,6 +20,7 @@ from sayan.project.options import Options
 from sayan.project.settings import ProjectFile, RawSource, Variables, as_date, mart_names
 from sayan.strict import parse_yaml, validate
 from sayan.terminology import Release, Terminology
+from sayan.terminology.cache import PACKAGE_VERSIONS
 from sayan.transform.context import Context
 from sayan.transform.quality.thresholds import DEFAULT_THRESHOLDS
 from sayan.trust.gate import Gate
@@ -73,7 +74,14 @@ class Project:
     @property
     def release(self) -> Release:
         variables = self.variables
-        return Release(variables.custom_bucket_name, variables.tuva_core_data_asset_version)
+        return Release(
+            bucket=variables.custom_bucket_name,
+            version=variables.tuva_core_data_asset_version,
+            package_versions={
+                package: getattr(variables, f"{package.replace('-', '_')}_data_asset_version")
+                for package in PACKAGE_VERSIONS
+            },
+        )
 
     @property
     def fill_missing(self) -> bool:

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field
 from sayan.contract import INPUT_TABLES
 from sayan.project.deliveries import DeliverySetting
 from sayan.strict import Strict, one_of
+from sayan.terminology.cache import PACKAGE_VERSIONS
 from sayan.transform import marts
 from sayan.transform.quality.declare import Kind
 from sayan.transform.quality.thresholds import DEFAULT_THRESHOLDS
@@ -90,8 +91,27 @@ class Variables(MartVariables):
     tuva_core_data_asset_version: str = Field(
         "1.0.0", description="The version of the code sets to download, and to read from the cache."
     )
+    quality_measures_data_asset_version: str = Field(
+        PACKAGE_VERSIONS["quality-measures"],
+        description="The same for the lists of `readmissions`.",
+    )
+    cms_chronic_conditions_data_asset_version: str = Field(
+        PACKAGE_VERSIONS["cms-chronic-conditions"],
+        description="The same for the lists of `chronic_conditions`.",
+    )
+    nyu_ed_classification_data_asset_version: str = Field(
+        PACKAGE_VERSIONS["nyu-ed-classification"],
+        description="The same for the lists of `ed_classification`.",
+    )
+    ahrq_quality_indicators_data_asset_version: str = Field(
+        PACKAGE_VERSIONS["ahrq-quality-indicators"], description="The same for the lists of `pqi`."
+    )
+    ccsr_data_asset_version: str = Field(
+        PACKAGE_VERSIONS["ccsr"], description="The same for the lists of `ccsr`."
+    )
     custom_bucket_name: str = Field(
-        "tuva-public-resources", description="The S3 bucket to download code sets from."
+        "tuva-public-resources",
+        description="The S3 bucket, or `bucket/prefix`, to download code sets from.",
     )
     parity_enabled: bool = Field(False, description=_DBT_ONLY)
     synthetic_data_size: Literal["small", "large"] = Field("large", description=_DBT_ONLY)

@@ -1,6 +1,7 @@
 """What is known of Tuva's published files: their places, their licences and their columns."""
 
 from sayan.terminology.bundled import bundled_set
+from sayan.terminology.cache import Release, package_of
 from sayan.terminology.catalog import CODE_SETS
 
 _CPT = "CPT codes, of the American Medical Association"
@@ -26,6 +27,17 @@ _PREFIXES = {
     "tuva_condition_grouper_code_map": "value-sets/",
     "tuva_procedure_grouper_code_map": "value-sets/",
 }
+_HIERARCHY = "cms_chronic_conditions__cms_chronic_conditions_hierarchy"
+_MART_FILES = {
+    "chronic_conditions__conditions": _HIERARCHY,
+    "chronic_conditions__codes": _HIERARCHY,
+    "ccsr__dxccsr_map": "dxccsr_{edition}_cleaned_map",
+    "ccsr__dxccsr_categories": "dxccsr_{edition}_cleaned_map",
+    "ccsr__dxccsr_body_systems": "dxccsr_{edition}_body_systems",
+    "ccsr__prccsr_map": "prccsr_{edition}_cleaned_map",
+    "ccsr__prccsr_categories": "prccsr_{edition}_cleaned_map",
+}
+"""The marts' other lists are published under their own names."""
 _STATED_BY_THE_RULES = ("service_categories", "encounter_type")
 
 _DRUG = "drug_id drug_name is_brand clinical_drug_id clinical_drug_name active prescribable"
@@ -74,9 +86,19 @@ def large_sets() -> list[str]:
     ]
 
 
-def asset_path(name: str) -> str:
+def asset_folder(name: str, release: Release) -> tuple[str, ...]:
+    """The folders from a mirror's base down to the set's version."""
+    package = package_of(name)
+    return (*(("data-marts", package) if package else ("tuva-core",)), release.version_of(name))
+
+
+def asset_path(name: str, release: Release | None = None) -> str:
     """Within the folder of a version."""
-    return f"{_PREFIXES.get(name, 'terminology/terminology__')}{name}.csv.gz"
+    if not package_of(name):
+        return f"{_PREFIXES.get(name, 'terminology/terminology__')}{name}.csv.gz"
+    is_first_version = (release or Release()).version_of(name).startswith("1.")
+    stem = _MART_FILES.get(name, name).format(edition="v2023_1" if is_first_version else "v2027_1")
+    return f"{stem}.csv.gz"
 
 
 def names_by_position(name: str, header: list[str]) -> list[str] | None:

@@ -10,7 +10,7 @@ from sayan.terminology.scans import csv_header, csv_scan, parquet_scan
 BUNDLE_HORIZON = date(2027, 3, 31)
 STATED_SETS_REVIEWED = date(2026, 12, 31)
 
-_BUNDLE = Path(__file__).with_name("bundle")
+BUNDLE = Path(__file__).with_name("bundle")
 _STATED = Path(__file__).with_name("stated")
 
 # Their publishers allow more codes than are stated here.
@@ -26,7 +26,7 @@ _OPEN_SETS = {
 
 def bundled_set(code_set: CodeSet) -> SetInForce | None:
     columns = ", ".join(code_set.columns)
-    derived = _BUNDLE / f"{code_set.name}.parquet"
+    derived = BUNDLE / f"{code_set.name}.parquet"
     stated = _STATED / f"{code_set.name}.csv"
     if derived.exists():
         query = f"select {columns} from {parquet_scan(derived)}"

@@ -2,8 +2,9 @@
 
 import hashlib
 import os
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
@@ -15,26 +16,69 @@ CACHE_VARIABLE = "SAYAN_CACHE_DIR"
 # A smaller file is checked in a few thousandths of a second.
 REMEMBERED_FROM_BYTES = 100_000
 
+_PACKAGES = {
+    "readmissions": "quality-measures",
+    "chronic_conditions": "cms-chronic-conditions",
+    "ed_classification": "nyu-ed-classification",
+    "pqi": "ahrq-quality-indicators",
+    "ccsr": "ccsr",
+}
+PACKAGE_VERSIONS = dict.fromkeys(_PACKAGES.values(), "1.0.0") | {"ccsr": "2.0.0"}
+"""Tuva's packages that publish a mart's lists, each with its default version."""
+
+
+def package_of(name: str) -> str | None:
+    """None for a set that is published with Core."""
+    return _PACKAGES.get(name.partition("__")[0])
+
 
 def cache_folder() -> Path:
     chosen = os.environ.get(CACHE_VARIABLE)
     return Path(chosen).expanduser() if chosen else user_cache_path("sayan", appauthor=False)
 
 
+def bare_bucket(bucket: str) -> str:
+    """`bucket` or `bucket/prefix`, from any way of writing it that Tuva accepts."""
+    return bucket.strip().removeprefix("s3://").strip("/")
+
+
+def _bare_version(version: str) -> str:
+    return version.strip().removeprefix("v")
+
+
+def _place(*parts: str) -> Path:
+    return cache_folder() / "terminology" / "@".join(quote(part, safe="") for part in parts)
+
+
 @dataclass(frozen=True)
 class Release:
-    """One version of the assets in one bucket. Each has a place of its own in the cache."""
+    """A bucket and versions of its assets, as written. Each has a place of its own in the cache."""
 
     bucket: str = "tuva-public-resources"
     version: str = "1.0.0"
+    """Of Core's assets."""
+    package_versions: Mapping[str, str] = field(default_factory=PACKAGE_VERSIONS.copy)
+
+    def version_of(self, name: str) -> str:
+        package = package_of(name)
+        return _bare_version(self.package_versions[package] if package else self.version)
 
     @property
     def folder(self) -> Path:
-        place = f"{quote(self.bucket, safe='')}@{quote(self.version, safe='')}"
-        return cache_folder() / "terminology" / place
+        """Of Core's sets."""
+        return _place(bare_bucket(self.bucket), _bare_version(self.version))
 
     def cached_file(self, name: str) -> Path:
-        return self.folder / f"{name}.parquet"
+        """Where a download of the set goes."""
+        package = package_of(name)
+        if package is None:
+            return self.folder / f"{name}.parquet"
+        return _place(bare_bucket(self.bucket), package, self.version_of(name)) / f"{name}.parquet"
+
+    def downloaded_file(self, name: str) -> Path | None:
+        # A cache may also hold sets under the names as they are written, such as v1.0.0.
+        files = (self.cached_file(name), _place(self.bucket, self.version) / f"{name}.parquet")
+        return next((file for file in files if file.exists()), None)
 
 
 class Receipt:

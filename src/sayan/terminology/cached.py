@@ -26,7 +26,7 @@ def description_option(version: str, horizon: date | None, sha256: str, rows: in
 
 def cached_sets(release: Release, names: Collection[str], partial: Collection[str]) -> Terminology:
     try:
-        files = {name: file for name in names if (file := release.cached_file(name)).exists()}
+        files = {name: file for name in names if (file := release.downloaded_file(name))}
     except PermissionError:
         # A service account's home is often closed to it, and so has nothing downloaded.
         return {}

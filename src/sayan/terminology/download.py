@@ -14,19 +14,16 @@ from sayan.clock import default_run_time
 from sayan.engines import local
 from sayan.errors import ConfigError, TerminologyError, did_you_mean
 from sayan.sql.quoting import literal
+from sayan.terminology.adjustments import adjusted
 from sayan.terminology.assets import large_sets, names_by_position
-from sayan.terminology.cache import CACHE_VARIABLE, Release
+from sayan.terminology.cache import CACHE_VARIABLE, Release, cache_folder, package_of
 from sayan.terminology.cached import description_option
 from sayan.terminology.catalog import CODE_SETS
-from sayan.terminology.folder import count_checked_codes, is_parquet, reading, set_query
-from sayan.terminology.mirrors import (
-    Fetched,
-    FolderMirror,
-    Transferred,
-    UnreachableError,
-    WebMirror,
-)
+from sayan.terminology.folder import checked_query, is_parquet, reading, set_query
+from sayan.terminology.mirrors import Fetched, FolderMirror, WebMirror
+from sayan.terminology.network import UnreachableError
 from sayan.terminology.scans import csv_header, parquet_scan, verify_gzip
+from sayan.terminology.transfer import Transferred
 
 _UPDATED = "last_updated"
 
@@ -48,13 +45,17 @@ class Outcome:
 
 
 def chosen_sets(names: Sequence[str]) -> list[str]:
+    """A mart's name stands for all its lists."""
+    choices = {name: [name] for name in CODE_SETS}
+    for name in filter(package_of, CODE_SETS):
+        choices.setdefault(name.partition("__")[0], []).append(name)
     for name in names:
-        if name not in CODE_SETS:
+        if name not in choices:
             raise ConfigError(
-                f"{name!r} is not a code set.{did_you_mean(name, CODE_SETS)} "
+                f"{name!r} is not a code set.{did_you_mean(name, choices)} "
                 "`sayan terminology list` shows the names."
             )
-    return list(dict.fromkeys(names)) or large_sets()
+    return list(dict.fromkeys(each for name in names for each in choices[name])) or large_sets()
 
 
 def download_set(
@@ -77,35 +78,31 @@ def download_set(
         return Outcome(name, Status.FAILED, note=str(error))
     except OSError as error:
         raise ConfigError(
-            f"Cannot write to {cached.parent}: {error.strerror}. Make room there, or set "
+            f"Cannot write to {cache_folder()}: {error.strerror}. Make room there, or set "
             f"{CACHE_VARIABLE} to another folder."
         ) from None
 
 
 def _convert(name: str, fetched: Fetched, release: Release, finished: Path) -> Outcome:
-    code_set, file = CODE_SETS[name], fetched.file
+    code_set, file, label = CODE_SETS[name], fetched.file, fetched.label
     staged = finished.with_name("staged.parquet")
-    try:
-        with reading(code_set, file), local.connect(finished.parent / "spill", ordered=True) as db:
-            verify_gzip(file)
-            renamed = None if is_parquet(file) else names_by_position(name, csv_header(file))
-            query = set_query(db, code_set, file, names=renamed, optional=_UPDATED)
-            if "medical_surgical" in code_set.columns:
-                kind = "if(medical_surgical = 'Surgical', 'P', medical_surgical)"
-                query = f"select * replace ({kind} as medical_surgical) from ({query})"
-            db.execute(f"copy ({query}) to {literal(staged)} (format parquet)")
-            stored = f"select {', '.join(code_set.columns)} from {parquet_scan(staged)}"
-            if not (rows := count_checked_codes(db, code_set, staged, stored)):
-                return Outcome(name, Status.EMPTY, note=f"{fetched.label} has no rows.")
-            horizon = _last_update(db, staged) or fetched.published
-            with file.open("rb") as stream:
-                digest = hashlib.file_digest(stream, "sha256").hexdigest()
-            description = description_option(release.version, horizon, digest, rows)
-            db.execute(f"copy ({stored}) to {literal(finished)} (format parquet, {description})")
-    except TerminologyError as error:
-        message = str(error).replace(str(file), fetched.label).replace(str(staged), fetched.label)
-        raise TerminologyError(message) from None
-    note = f"{fetched.label} has unexpected column names, and was read by position."
+    # The marts' lists carry no dates.
+    dated_by = None if package_of(name) else _UPDATED
+    with reading(code_set, label), local.connect(finished.parent / "spill", ordered=True) as db:
+        verify_gzip(file)
+        renamed = None if is_parquet(file) else names_by_position(name, csv_header(file))
+        query = set_query(db, code_set, file, names=renamed, optional=dated_by, shown_as=label)
+        db.execute(f"copy ({adjusted(code_set, query)}) to {literal(staged)} (format parquet)")
+        stored = f"select {', '.join(code_set.columns)} from {parquet_scan(staged)}"
+        stored, rows = checked_query(db, code_set, staged, stored, shown_as=label)
+        if not rows:
+            return Outcome(name, Status.EMPTY, note=f"{label} has no rows.")
+        horizon = (_last_update(db, staged) if dated_by else None) or fetched.published
+        with file.open("rb") as stream:
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()
+        description = description_option(release.version_of(name), horizon, digest, rows)
+        db.execute(f"copy ({stored}) to {literal(finished)} (format parquet, {description})")
+    note = f"{label} has unexpected column names, and was read by position."
     return Outcome(name, Status.DOWNLOADED, rows, horizon, note if renamed else None)
 
 

@@ -22,6 +22,10 @@ from sayan.terminology.scans import csv_header, csv_scan, parquet_scan, verify_g
 _UNREADABLE = (duckdb.Error, OSError, EOFError, UnicodeDecodeError, csv.Error, zlib.error)
 
 
+class _RepeatedKeyError(TerminologyError):
+    pass
+
+
 def folder_sets(folder: Path, partial: Collection[str]) -> Terminology:
     """The sets that have a file with rows in `folder`."""
     files = code_set_files(folder)
@@ -38,22 +42,25 @@ def _checked_set(
 ) -> SetInForce | None:
     with reading(code_set, path):
         query = set_query(connection, code_set, path)
-        receipt = Receipt(path, query)
-        if not receipt.exists():
+        receipts = {each: Receipt(path, each) for each in (query, _merged(query))}
+        if passed := [each for each, receipt in receipts.items() if receipt.exists()]:
+            query = passed[0]
+        else:
             verify_gzip(path)
-            if not count_checked_codes(connection, code_set, path, query):
+            query, codes = checked_query(connection, code_set, path, query)
+            if not codes:
                 return None
-            receipt.write()
+            receipts[query].write()
         return SetInForce(code_set, Origin.FOLDER, _version(path), closed, None, query)
 
 
 @contextmanager
-def reading(code_set: CodeSet, path: Path) -> Iterator[None]:
+def reading(code_set: CodeSet, shown_as: Path | str) -> Iterator[None]:
     try:
         yield
     except _UNREADABLE as error:
         raise TerminologyError(
-            f"Cannot read the code set {code_set.name} from {path}: {_cause(error)}\n"
+            f"Cannot read the code set {code_set.name} from {shown_as}: {_cause(error)}\n"
             "Correct the file or replace it with a complete copy, as Parquet or as "
             "comma-separated UTF-8 with one header row and dates as YYYY-MM-DD."
         ) from error
@@ -70,8 +77,10 @@ def set_query(
     *,
     names: list[str] | None = None,
     optional: str | None = None,
+    shown_as: str | None = None,
 ) -> str:
     """The declared columns, then `optional` as text. `names` stand in for a CSV file's header."""
+    shown_as = shown_as or str(path)
     if is_parquet(path):
         scan = parquet_scan(path)
         relation = connection.sql(f"select * from {scan}")
@@ -93,10 +102,10 @@ def set_query(
         if column in code_set.optional and column not in (name.strip().lower() for name in names):
             selected.append(f"cast(null as {code_set.types.get(column, 'varchar')}) as {column}")
             continue
-        position = _position(code_set, path, column, names)
+        position = _position(code_set, path, shown_as, column, names)
         if has_lost_zeros(column, types[position]):
             raise TerminologyError(
-                f"{path} stores {column} as a number, which loses its leading zeros. "
+                f"{shown_as} stores {column} as a number, which loses its leading zeros. "
                 "Write the file again from its source, with that column as text."
             )
         selected.append(
@@ -127,14 +136,14 @@ def _stacked(names: list[str], values: list[str], scan: str) -> str | None:
     ) where trim(ccsr_category) <> ''"""
 
 
-def _position(code_set: CodeSet, path: Path, column: str, names: list[str]) -> int:
+def _position(code_set: CodeSet, path: Path, shown_as: str, column: str, names: list[str]) -> int:
     folded = [name.strip().lower() for name in names]
     if folded.count(column) > 1:
-        raise TerminologyError(f"{path} has two columns named {column}. Remove or rename one.")
+        raise TerminologyError(f"{shown_as} has two columns named {column}. Remove or rename one.")
     if column not in folded:
         spare = set(folded) - set(code_set.columns)
         raise TerminologyError(
-            f"{path} has no column {column}.{did_you_mean(column, spare)} The code set "
+            f"{shown_as} has no column {column}.{did_you_mean(column, spare)} The code set "
             f"{code_set.name} needs columns named {', '.join(code_set.columns)}; the file's are "
             f"{', '.join(map(repr, names)) or 'missing'}. Add or rename the column"
             f"{'' if is_parquet(path) else ', in a comma-separated header row'}."
@@ -142,8 +151,29 @@ def _position(code_set: CodeSet, path: Path, column: str, names: list[str]) -> i
     return folded.index(column)
 
 
+def checked_query(
+    connection: duckdb.DuckDBPyConnection,
+    code_set: CodeSet,
+    path: Path,
+    query: str,
+    shown_as: str | None = None,
+) -> tuple[str, int]:
+    """A query that repeats no key, and its number of codes. Equal rows count as one."""
+    shown_as = shown_as or str(path)
+    try:
+        return query, count_checked_codes(connection, code_set, path, query, shown_as)
+    except _RepeatedKeyError:
+        # Only now, because comparing whole rows is slow on a large set.
+        merged = _merged(query)
+        return merged, count_checked_codes(connection, code_set, path, merged, shown_as)
+
+
+def _merged(query: str) -> str:
+    return f"select distinct * from ({query})"
+
+
 def count_checked_codes(
-    connection: duckdb.DuckDBPyConnection, code_set: CodeSet, path: Path, query: str
+    connection: duckdb.DuckDBPyConnection, code_set: CodeSet, path: Path, query: str, shown_as: str
 ) -> int:
     """One pass that counts the codes, meets any value that cannot be read, and spots repeats."""
     keys = _keys(code_set)
@@ -161,7 +191,7 @@ def count_checked_codes(
     ).fetchall()
     if suspect:
         for label, key in keys.items():
-            _refuse_repeats(connection, path, query, label, key)
+            _refuse_repeats(connection, shown_as, query, label, key)
     return int(codes)
 
 
@@ -176,7 +206,7 @@ def _keys(code_set: CodeSet) -> dict[str, str]:
 
 
 def _refuse_repeats(
-    connection: duckdb.DuckDBPyConnection, path: Path, query: str, label: str, key: str
+    connection: duckdb.DuckDBPyConnection, shown_as: str, query: str, label: str, key: str
 ) -> None:
     [(count, examples)] = connection.execute(f"""
         select count(*), min(repeated, 3)
@@ -187,9 +217,9 @@ def _refuse_repeats(
     """).fetchall()
     if count:
         others = f" and {count - len(examples):,} more" if count > len(examples) else ""
-        raise TerminologyError(
-            f"{path} has more than one row for {label} {', '.join(map(repr, examples))}{others}, "
-            "which would multiply every record that has it. Keep one row for each."
+        raise _RepeatedKeyError(
+            f"{shown_as} has more than one row for {label} {', '.join(map(repr, examples))}"
+            f"{others}, which would multiply every record that has it. Keep one row for each."
         )
 
 
