@@ -6,10 +6,13 @@ import json
 import duckdb
 import pytest
 
+import sayan
 from sayan.terminology import Origin, find_terminology
 from sayan.terminology.download import Status, chosen_sets
 from sayan.terminology.mart_lists import MART_LISTS
+from sayan.transform.marts import BUILT_IN
 from tests.support.reference_data import SHARED, needs_reference_data
+from tests.support.rows import inpatient, institutional, span, write_inputs
 from tests.terminology.downloading import cached, download
 from tests.terminology.reading import rows
 
@@ -135,3 +138,43 @@ def test_downloaded_lists_have_the_folders_rows(downloaded_lists):
         )
         differences = f"({ours} except all {theirs}) union all ({theirs} except all {ours})"
         assert rows(differences) == [], each.name
+
+
+HEART_FAILURE = {"diagnosis_code_type": "icd-10-cm", "diagnosis_code_1": "I5023"}
+NEWER_THAN_CCS = HEART_FAILURE | {"diagnosis_code_1": "R051"}
+PROCEDURE = {"procedure_code_type": "icd-10-pcs", "procedure_code_1": "0016070"}
+STAYS_AND_A_VISIT = [
+    inpatient("C1", "3/1", "3/4", **HEART_FAILURE),
+    inpatient("C2", "3/10", "3/12", **HEART_FAILURE),
+    inpatient("C3", "6/1", "6/3", **NEWER_THAN_CCS, **PROCEDURE),
+    institutional("C4", "9/1", rev="0450", **HEART_FAILURE),
+]
+
+
+@needs_reference_data
+def test_a_build_on_downloaded_lists_equals_one_on_the_folder(downloaded_lists, tmp_path):
+    names = sorted({each.name.partition("__")[0] for each in MART_LISTS})
+    member = span("2023-01-01", birth_date="1950-01-01", gender="female")
+    inputs = write_inputs(
+        tmp_path / "input", {"eligibility": [member], "medical_claim": STAYS_AND_A_VISIT}
+    )
+
+    # A list's version names its origin, and so has to differ.
+    all_but_versions = "columns(lambda name: not ends_with(name, 'version'))"
+
+    def marts_built_on(terminology, target):
+        variables = {"data_quality_enabled": False, "tuva_last_run": "2025-01-15 06:00:00"}
+        sayan.build(inputs, target=target, terminology=terminology, marts=names, vars=variables)
+        with duckdb.connect(target, read_only=True) as db:
+            return {
+                table.name: db.sql(
+                    f"select {all_but_versions} from {table.name} order by all"
+                ).fetchall()
+                for name in names
+                for table in BUILT_IN[name].tables
+            }
+
+    on_downloads = marts_built_on(None, tmp_path / "downloads.duckdb")
+    assert on_downloads == marts_built_on(VALUE_SETS, tmp_path / "folder.duckdb")
+    for name in names:
+        assert any(on_downloads[table.name] for table in BUILT_IN[name].tables), name
