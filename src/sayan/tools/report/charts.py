@@ -19,6 +19,9 @@ _SVG = "{http://www.w3.org/2000/svg}"
 EXACT: dict[Unit, Callable[[float], str]] = {
     Unit.COUNT: lambda value: f"{value:,.0f}",
     Unit.DOLLARS: dollars,
+    Unit.WHOLE_DOLLARS: lambda value: f"{'-' * (round(value) < 0)}${abs(value):,.0f}",
+    Unit.PER_THOUSAND: lambda value: f"{value:,.1f}",
+    Unit.SCORE: lambda value: f"{value:.3f}",
     Unit.RATE: lambda value: "<0.01%" if 0 < value < _ROUNDS_TO_ZERO else f"{value:.2%}",
 }
 
@@ -30,7 +33,7 @@ def _tick(unit: Unit, value: float) -> str:
         (scale for scale in ((1e9, "B"), (1e6, "M"), (1e4, "k")) if abs(value) >= scale[0]), (1, "")
     )
     scaled = abs(value) / (1e3 if suffix == "k" else size)
-    return f"{'-' * (value < 0)}{'$' * (unit is Unit.DOLLARS)}{scaled:,g}{suffix}"
+    return f"{'-' * (value < 0)}{'$' * (unit in (Unit.DOLLARS, Unit.WHOLE_DOLLARS))}{scaled:,g}{suffix}"
 
 
 def draw(trend: Trend) -> Markup:

@@ -16,6 +16,7 @@ from sayan.store.format import require_build
 from sayan.store.state import read_store
 from sayan.tools.report import trends
 from sayan.tools.report.failures import Failure, read_failures
+from sayan.tools.report.population import Population, read_population
 from sayan.transform.quality import metrics
 from sayan.transform.quality.outcomes import Outcome
 from sayan.transform.quality.structural import Result
@@ -44,6 +45,11 @@ class SourceSection:
     alerts: list[Alert]
     metrics: dict[str, list[metrics.Metric]]
     trends: list[trends.Trend]
+    population: Population
+
+    @property
+    def is_held(self) -> bool:
+        return self.decision is not None and self.decision.decision == history.Ruling.HELD
 
     def outputs_by_cause(self, status: str) -> dict[str | None, list[str]]:
         found = defaultdict(list)
@@ -121,7 +127,8 @@ def _sources(
     this_run = history.of_runs([run.run_id])
     in_core = read_store(engine).snapshots.current
     verdicts = {each.data_source: each for each in engine.read(history.VERDICTS, this_run)}
-    volumes = engine.read(history.VOLUMES, history.of_runs([run.run_id, *in_core.values()]))
+    these_runs = history.of_runs([run.run_id, *in_core.values()])
+    volumes = engine.read(history.VOLUMES, these_runs)
     names = {*verdicts, *in_core, *(v.data_source for v in volumes if v.run_id == run.run_id)}
     if only is not None:
         if only not in names:
@@ -136,10 +143,14 @@ def _sources(
         own = (v for v in volumes if (v.data_source, v.run_id) == (name, run_id))
         return {(v.input_table_name, v.content_hash) for v in own}
 
+    def statuses_of(name: str | None, run_id: int | None) -> list[history.OutputStatus]:
+        own = (s for s in statuses if (s.data_source, s.run_id) == (name, run_id))
+        return sorted(own, key=lambda s: s.output)
+
     since = engine.read(history.PROMOTIONS, f"run_id >= {run.run_id}")
     decisions = {each.data_source: each for each in sorted(since, key=lambda each: each.run_id)}
     outcomes = history.outcomes_of(engine, tested)
-    statuses = engine.read(history.OUTPUT_STATUSES, this_run)
+    statuses = engine.read(history.OUTPUT_STATUSES, these_runs)
     entries = reconciliation.read_entries(engine)
     fired = engine.read(history.MONITORS, f"{this_run} and status = '{Result.FAIL}'")
     failed_metrics = engine.read(metrics.METRICS, f"status = '{Result.FAIL}'")
@@ -150,24 +161,25 @@ def _sources(
     for name in sorted(names, key=lambda name: (name is None, name or "")):
         own = {n: [o for o in found if o.data_source == name] for n, found in outcomes.items()}
         flows = groupby((e for e in entries if e.data_source == name), lambda e: e.input_table_name)
+        is_current = content(name, in_core.get(name)) == content(name, run.run_id)
+        core_statuses = statuses_of(name, run.run_id if is_current else in_core.get(name))
         sources.append(
             SourceSection(
                 name=name,
                 verdict=verdicts.get(name),
                 decision=decisions.get(name),
                 core_run_id=in_core.get(name),
-                core_is_current=content(name, in_core.get(name)) == content(name, run.run_id),
+                core_is_current=is_current,
                 input_through=input_through.get(name),
                 core_through=core_through.get(name),
                 volumes=[v for v in volumes if (v.data_source, v.run_id) == (name, run.run_id)],
                 outcomes=own.get(run.run_id, []),
-                statuses=sorted(
-                    (s for s in statuses if s.data_source == name), key=lambda s: s.output
-                ),
+                statuses=statuses_of(name, run.run_id),
                 flows={table: list(group) for table, group in flows},
                 alerts=alerts_of(name, fired),
                 metrics=_by_check([each for each in failed_metrics if each.data_source == name]),
                 trends=[*by_month.get(name, ()), *trends.failure_rates(own)],
+                population=read_population(engine, name, core_through.get(name), core_statuses),
             )
         )
     return sources

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from sayan.store.history import Usability
 from sayan.tools.report import charts, spreadsheet
 from sayan.tools.report.contents import Report
+from sayan.tools.report.population.figures import HIDDEN
 from sayan.tools.report.trends import Unit
 from sayan.transform.quality import metrics
 
@@ -20,6 +21,7 @@ _SECTIONS = {
     "impact": "Impact",
     "reconciliation": "Reconciliation",
     "monitors": "Monitors",
+    "population": "Population",
 }
 """In the page's order: each template in `page/`, and its name in the navigation."""
 
@@ -66,6 +68,7 @@ def render(report: Report) -> str:
         csv_header=spreadsheet.header(),
         stages=_stages(report),
         usabilities=list(Usability),
+        hidden=HIDDEN,
         sections=_SECTIONS,
         checks=metrics.DESCRIPTIONS,
     )

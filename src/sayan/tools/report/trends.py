@@ -23,7 +23,10 @@ _PAID = {label: name.format("paid") for name, label in COST_LEVEL_1.items()} | {
 class Unit(Enum):
     COUNT = auto()
     DOLLARS = auto()
+    WHOLE_DOLLARS = auto()
     RATE = auto()
+    PER_THOUSAND = auto()
+    SCORE = auto()
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,7 @@ class _Calendar:
             unit=unit,
             axis="Month",
             series=list(values),
-            points=[point(_label(m), [m], is_incomplete=m > last) for m in self.months],
+            points=[point(month_label(m), [m], is_incomplete=m > last) for m in self.months],
             totals=[*totals, point("All months", known)],
         )
 
@@ -123,7 +126,7 @@ def _of_input(totals: Sequence[history.MonthTotal], through: ThroughDates | None
     lines: _Monthly = defaultdict(dict)
     paid: _Monthly = defaultdict(dict)
     for total in sorted(totals, key=lambda total: total.input_table_name):
-        month = _month_number(total.year_month)
+        month = month_number(total.year_month)
         lines[total.input_table_name][month] = total.row_count
         paid[total.input_table_name][month] = float(total.paid_amount)
     calendar = _Calendar(_window({}, lines), _last_complete(through))
@@ -143,7 +146,7 @@ def _of_core(engine: Engine) -> dict[str | None, list[Trend]]:
         select data_source, year_month, count(distinct person_id), count(*),
             {", ".join(f"sum({column})" for column in _PAID.values())}
         from core.cost group by data_source, year_month"""):
-        month = _month_number(label)
+        month = month_number(label)
         members[source][month], member_months[source][month] = persons, rows
         for category, amount in zip(_PAID, amounts, strict=True):
             paid[source][category][month] = float(amount)
@@ -190,18 +193,18 @@ def _of_core(engine: Engine) -> dict[str | None, list[Trend]]:
     return found
 
 
-def _month_number(year_month: str) -> int:
+def month_number(year_month: str) -> int:
     year, month = divmod(int(year_month), 100)
     return year * 12 + month - 1
 
 
-def _label(month: int) -> str:
+def month_label(month: int) -> str:
     return f"{month // 12}-{month % 12 + 1:02}"
 
 
 def _last_complete(through: ThroughDates | None) -> int | None:
     month = through.complete_through_month if through else None
-    return _month_number(month) if month else None
+    return month_number(month) if month else None
 
 
 def _window(members: Mapping[int, float], claims: _Monthly) -> range:
