@@ -19,7 +19,7 @@ def report(
     target: options.Target = None,
     vars: options.Vars = None,
 ) -> None:
-    """Write one HTML file about the latest input, fit to send to a payer."""
+    """Write one HTML file on the latest input's quality, and on the population."""
     from sayan.cli.terminal import say
     from sayan.tools.report import write_report
 

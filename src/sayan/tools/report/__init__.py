@@ -1,4 +1,4 @@
-"""`sayan report`: one HTML file about the latest input, fit to send to whoever supplied it."""
+"""`sayan report`: one HTML file on the latest input's quality, and on the population."""
 
 from pathlib import Path
 

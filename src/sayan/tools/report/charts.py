@@ -33,7 +33,8 @@ def _tick(unit: Unit, value: float) -> str:
         (scale for scale in ((1e9, "B"), (1e6, "M"), (1e4, "k")) if abs(value) >= scale[0]), (1, "")
     )
     scaled = abs(value) / (1e3 if suffix == "k" else size)
-    return f"{'-' * (value < 0)}{'$' * (unit in (Unit.DOLLARS, Unit.WHOLE_DOLLARS))}{scaled:,g}{suffix}"
+    is_money = unit in (Unit.DOLLARS, Unit.WHOLE_DOLLARS)
+    return f"{'-' * (value < 0)}{'$' * is_money}{scaled:,g}{suffix}"
 
 
 def draw(trend: Trend) -> Markup:

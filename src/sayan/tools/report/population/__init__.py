@@ -1,4 +1,4 @@
-"""The report's second part: what each source's members cost, what care they use, and their health."""
+"""The report's second part: the cost, use of care and health of each source's members."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from sayan.store.history import OutputStatus, Usability
 from sayan.tools.report.population import cost, health, use
 from sayan.tools.report.population.figures import Table, Topic
 from sayan.tools.report.population.scope import Scope, read_scope
-from sayan.transform.marts import BUILT_IN
+from sayan.transform.marts import MART_OF_TABLE
 from sayan.transform.through_dates import ThroughDates
 
 _TOPICS = (
@@ -75,12 +75,12 @@ def _figures(scope: Scope, statuses: Sequence[OutputStatus]) -> Iterator[Figure]
 
 
 def _how_to_get(topic: Topic) -> str:
-    if topic.mart is None:
+    if not (mart := MART_OF_TABLE.get(topic.reads[0])):
         return "This needs claims. Supply and enable them, and run `sayan build`."
     remedy = (
-        f"The last build did not make the mart {topic.mart}. Name it under `marts` in sayan.yml,"
-        f" or with `--marts {topic.mart}`, and run `sayan build`."
+        f"The mart {mart.name} was not built. If it is off, name it under `marts` in sayan.yml and"
+        " run `sayan build`."
     )
-    if BUILT_IN[topic.mart].code_sets:
-        remedy += " If it is skipped for want of code sets, run `sayan terminology download`."
+    if mart.code_sets:
+        remedy += " If it was skipped for want of code sets, run `sayan terminology download`."
     return remedy

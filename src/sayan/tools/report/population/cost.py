@@ -201,7 +201,6 @@ PMPM = Topic(
     title="Cost per member per month",
     meaning="What was paid for each member in a month of care (PMPM), by kind of service. Completed"
     " adds an estimate of the claims still to be paid, unless the month is too recent to estimate.",
-    mart="finance",
     reads=["finance.pmpm"],
     measure=_pmpm,
 )
@@ -209,23 +208,20 @@ DRIVERS = Topic(
     title="What drove the trend",
     meaning="How much of the change in paid PMPM came from members using more or less care, and how"
     " much from each visit, stay or fill costing more or less.",
-    mart="finance",
     reads=["finance.pmpm"],
     measure=_drivers,
 )
 TRIANGLE = Topic(
     title="How long claims take to be paid",
-    meaning="The lag triangle: what was paid for each month of care in that month, and in each month"
-    " after it. It has all medical and pharmacy claims with a paid date, enrolled or not.",
-    mart="finance",
+    meaning="The lag triangle: what was paid for each month of care in that month, and in each"
+    " month after it. It has all medical and pharmacy claims with a paid date, enrolled or not.",
     reads=["finance.lag_triangle"],
     measure=_triangle,
 )
 CONCENTRATION = Topic(
     title="Cost concentration",
-    meaning="The share of a year's paid amount that went to the costliest of its members. The higher"
-    " it is, the more a few people decide the year's result.",
-    mart="finance",
+    meaning="The share of a year's paid amount that went to the costliest of its members. The"
+    " higher it is, the more a few people decide the year's result.",
     reads=["finance.high_cost_member"],
     measure=_concentration,
 )

@@ -73,7 +73,6 @@ class Topic:
     title: str
     meaning: str
     """A plain sentence or two for a reader who does not know the data."""
-    mart: str | None
     reads: Sequence[str]
     """The outputs that it needs, and whose warnings it bears."""
     measure: Callable[[Scope], Table | str]

@@ -11,7 +11,7 @@ _FLAGS = "chronic_conditions.cms_chronic_conditions_wide"
 _NOT_FLAGS = ("person_id", "data_source", "tuva_last_run")
 _CONDITIONS_SHOWN, _CONDITIONS_WEIGHED = 10, 14
 _PAYMENT_YEARS = 3
-_ABBREVIATIONS = {"adhd", "aids", "copd", "hiv", "oud", "ptsd", "pvd", "tia"}
+_ABBREVIATIONS = {"adhd", "aids", "hiv", "oud", "ptsd", "pvd"}
 
 
 def _risk_scores(scope: Scope) -> Table | str:
@@ -110,23 +110,21 @@ RISK_SCORES = Topic(
     title="Risk scores",
     meaning="The average CMS-HCC score on which Medicare pays. A member with a score of 1.2 brings"
     " about a fifth more than one with 1. A score rises as its year's diagnoses come in.",
-    mart="cms_hcc",
     reads=["cms_hcc.patient_risk_scores_monthly"],
     measure=_risk_scores,
 )
 GAPS = Topic(
     title="Open gaps in risk coding",
-    meaning="Chronic conditions that counted towards a member's score the year before. A gap is open"
-    " until the condition, or a related one, is on a claim again.",
-    mart="cms_hcc",
+    meaning="Chronic conditions that counted towards a member's score the year before. A gap is"
+    " open until the condition, or a related one, is on a claim again. The latest year's"
+    " gaps close as its claims come in.",
     reads=["hcc_recapture.gap_status"],
     measure=_gaps,
 )
 CONDITIONS = Topic(
     title="Common conditions",
-    meaning="The members whose claims have ever met CMS's rule for a chronic condition. A member can"
-    " have several. A condition that would give away a small group is not listed.",
-    mart="chronic_conditions",
+    meaning="The members whose claims have ever met CMS's rule for a chronic condition. A member"
+    " can have several. A condition that would give away a small group is not listed.",
     reads=[_FLAGS],
     measure=_conditions,
 )

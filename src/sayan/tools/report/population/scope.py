@@ -25,6 +25,7 @@ class Scope:
     """Up to 24 complete months."""
     last_month: int
     """The last with claims, complete or not."""
+    has_medical_claims: bool
 
     @property
     def years(self) -> list[range]:
@@ -96,6 +97,7 @@ def read_scope(engine: Engine, source: str | None, through: ThroughDates | None)
         member_months={month_number(month): rows for month, _, rows in counts},
         complete=_complete(engine, own, through, min(members))[-2 * YEAR :],
         last_month=last_day.year * YEAR + last_day.month - 1,
+        has_medical_claims=through.medical_incurred_through is not None,
     )
 
 

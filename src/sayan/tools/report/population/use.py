@@ -15,7 +15,6 @@ from sayan.tools.report.population.suppression import suppressed
 from sayan.tools.report.trends import Unit
 
 _STAY, _VISIT = "acute inpatient", "emergency department"
-_NOT_COMPLETE = "No month of this source's claims is complete yet."
 _PQI_GROUPS = {
     "Diabetes": ("01", "03", "14", "16"),
     "COPD and asthma": ("05", "15"),
@@ -63,13 +62,19 @@ class _Events:
         return {name: None if n in hidden else events[n] for n, name in enumerate(parts)}
 
 
+def _why_not(scope: Scope) -> str | None:
+    if not scope.has_medical_claims:
+        return "This source has no medical claims."
+    return None if scope.complete else "No month of this source's claims is complete yet."
+
+
 def _per_thousand(scope: Scope, events: int, months: range) -> float | None:
     return ratio(events * 1000 * YEAR, scope.member_months_in(months))
 
 
 def _rates(scope: Scope) -> Table | str:
-    if not scope.complete:
-        return _NOT_COMPLETE
+    if reason := _why_not(scope):
+        return reason
     years = {worded(months): months for months in scope.years}
     columns = {"Count": Unit.COUNT, "Per 1,000": Unit.PER_THOUSAND}
     rows = []
@@ -89,8 +94,8 @@ def _rates(scope: Scope) -> Table | str:
 
 
 def _readmissions(scope: Scope) -> Table | str:
-    if not scope.complete:
-        return _NOT_COMPLETE
+    if reason := _why_not(scope):
+        return reason
     stays = _Events(
         scope,
         _STAY,
@@ -145,8 +150,8 @@ def _avoidable(
 
 
 def _avoidable_admissions(scope: Scope) -> Table | str:
-    if not scope.complete:
-        return _NOT_COMPLETE
+    if reason := _why_not(scope):
+        return reason
     # A stay can meet two indicators, and counts under the first.
     facts = f"""
         select encounter_id, min(pqi_number) as pqi
@@ -160,8 +165,8 @@ def _avoidable_admissions(scope: Scope) -> Table | str:
 
 
 def _avoidable_visits(scope: Scope) -> Table | str:
-    if not scope.complete:
-        return _NOT_COMPLETE
+    if reason := _why_not(scope):
+        return reason
     facts = f"""
         select encounter_id, cast(ed_classification_order as integer) as ed_class
         from ed_classification.summary where {scope.own}"""
@@ -180,15 +185,13 @@ RATES = Topic(
     title="Admissions and ED visits",
     meaning="Acute hospital stays and emergency department (ED) visits for every 1,000 members in a"
     " year. A visit that is billed with a stay counts as the stay.",
-    mart=None,
     reads=["core.encounter", "core.member_month"],
     measure=_rates,
 )
 READMISSIONS = Topic(
     title="Readmission rate",
-    meaning="How often a stay was followed by an unplanned one within 30 days. Transfers, deaths and"
-    " some other stays are not followed. The rate is not adjusted for how ill the members are.",
-    mart="readmissions",
+    meaning="How often a stay was followed by an unplanned one within 30 days. Transfers, deaths"
+    " and some other stays are not followed. It is not adjusted for how ill the members are.",
     reads=["quality_measures.readmission_summary"],
     measure=_readmissions,
 )
@@ -196,7 +199,6 @@ AVOIDABLE_ADMISSIONS = Topic(
     title="Avoidable admissions",
     meaning="Adults' stays for conditions that good care outside the hospital can often keep in"
     " check, by AHRQ's Prevention Quality Indicators.",
-    mart="pqi",
     reads=["ahrq_quality_indicators.pqi_num_long"],
     measure=_avoidable_admissions,
 )
@@ -204,7 +206,6 @@ AVOIDABLE_VISITS = Topic(
     title="Avoidable ED visits",
     meaning="Visits for diagnoses that can usually be treated elsewhere or prevented, by the NYU"
     " algorithm. It is no verdict on any one visit, and does not classify newer codes.",
-    mart="ed_classification",
     reads=["ed_classification.summary"],
     measure=_avoidable_visits,
 )
