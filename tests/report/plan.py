@@ -17,14 +17,20 @@ COLD, CUT, UNCLASSIFIED = "J069", "S0101XA", "M5450"
 
 def inputs(*, repeat_a_key=False):
     tables = {"eligibility": [], "medical_claim": [], "pharmacy_claim": []}
-    for source in (LARGE, THIN):
+    for source, letter in ((LARGE, "L"), (THIN, "T")):
         for n in range(MEMBERS):
-            own = {"person_id": f"PERSON-{n}", "member_id": f"MEMBER-{n}", "data_source": source}
-            about = {"gender": "female", "birth_date": "1950-03-01", "payer_type": "medicare"}
+            ids = {"person_id": f"PERSON-{letter}{n}", "member_id": f"MEMBER-{letter}{n}"}
+            own = {**ids, "data_source": source}
+            about = {"sex": "female", "birth_date": "1950-03-01", "payer_type": "medicare"}
             tables["eligibility"].append(span("2022-01-01", "2024-12-31", **about, **own))
             tables["medical_claim"] += _claims(n, own, is_thin=source == THIN)
             tables["pharmacy_claim"] += [
-                fill(f"CLAIM-{n}-{year}", date(year, n % 12 + 1, 5), paid_amount=year - 2000, **own)
+                fill(
+                    f"CLAIM-{letter}{n}-{year}",
+                    date(year, n % 12 + 1, 5),
+                    paid_amount=year - 2000,
+                    **own,
+                )
                 for year in (2022, 2023, 2024)
             ]
     if repeat_a_key:
@@ -35,7 +41,7 @@ def inputs(*, repeat_a_key=False):
 def _claims(n, own, *, is_thin):
     def claim(kind, start, diagnosis, paid):
         return {
-            "claim_id": f"CLAIM-{n}-{kind}-{start}",
+            "claim_id": f"CLAIM-{own['person_id']}-{kind}-{start}",
             "start": start,
             "diagnosis_code_type": "icd-10-cm",
             "diagnosis_code_1": diagnosis,
@@ -93,10 +99,13 @@ def code_sets():
         ],
         "chronic_conditions__conditions": [
             _condition(30, "heart_failure_and_non_ischemic_heart_disease"),
+            _condition(45, "ischemic_heart_disease"),
             _condition(61, "pneumonia_all_cause"),
         ],
         "chronic_conditions__codes": [
             {"condition_id": 30, "code": HEART_FAILURE, **evidence},
+            {"condition_id": 45, "code": HEART_FAILURE, **evidence},
+            {"condition_id": 45, "code": PNEUMONIA, **evidence},
             {"condition_id": 61, "code": PNEUMONIA, **evidence},
         ],
         "ed_classification__johnston_icd10": [_shares(COLD, "epct"), _shares(CUT, "injury")],

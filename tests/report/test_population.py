@@ -2,17 +2,24 @@
 
 import html
 import re
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from sayan.engines import Engine, open_engine
 from sayan.sql.quoting import literal
+from sayan.store.history import Usability
+from sayan.tools.report.contents import gather
+from sayan.tools.report.population import read_population
+from sayan.tools.report.rendering import render
 from tests.report import plan
 from tests.report.plan import LARGE, THIN
 from tests.report.test_browser import CHROMIUM
 from tests.report.test_contents import words
 from tests.support.rows import professional, span
+from tests.test_portability import unsafe_constructs
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
 HIDDEN = "hidden"
@@ -105,7 +112,7 @@ def test_pmpm(built, seen, name, measure):
 
 def test_the_chart_has_the_tables_values(seen):
     figure = seen[LARGE]["Cost per member per month"]
-    head, first, *_ = figure["rows"]
+    head, *_, first = figure["rows"]
     assert f"{first[0]}, Office-based: {first[head.index('Office-based')]}" in figure["marks"]
 
 
@@ -208,20 +215,22 @@ def test_risk_scores_and_gaps(built, seen):
 
 
 def test_conditions(built, seen):
-    heart, lungs, members = numbers(
+    heart, lungs, either, members = numbers(
         built,
         f"""select sum(heart_failure_and_non_ischemic_heart_disease), sum(pneumonia_all_cause),
-            count(*)
+            sum(ischemic_heart_disease), count(*)
         from chronic_conditions.cms_chronic_conditions_wide where {OWN}""",
     )
     assert column(seen[LARGE]["Common conditions"], "Share") == {
         "Heart failure and non ischemic heart disease": heart / members,
+        "Ischemic heart disease": either / members,
         "Pneumonia all cause": lungs / members,
     }
 
 
 def test_concentration_leaves_out_a_share_that_is_a_few_members(built, seen):
-    query = f'select paid_amount from finance.high_cost_member where {OWN} and "year" = 2024'
+    query = f'select paid_amount from finance.high_cost_member where {OWN} and "year" = 2023'
+    assert "Cost concentration\n2023\n" in seen[LARGE]["Cost concentration"]["text"]
     paid = sorted((float(amount) for (amount,) in built.query(query)), reverse=True)
     assert column(seen[LARGE]["Cost concentration"], "Paid") == {
         "Costliest 10%": sum(paid[:12]),
@@ -242,7 +251,8 @@ def test_a_small_group_is_hidden_with_what_would_give_it_away(seen):
     assert len(hidden_rows(figures["Avoidable admissions"])) == 4
     assert column(figures["Avoidable admissions"], "Admissions")["Possibly avoidable"] == 28
     assert hidden_rows(figures["Avoidable ED visits"]) == ["Other visits", "Not classified"]
-    assert "Pneumonia" not in figures["Common conditions"]["text"]
+    # Heart failure, which 25 of these have, would give away the 3 with pneumonia.
+    assert column(figures["Common conditions"], "Members") == {"Ischemic heart disease": 28}
 
 
 def test_each_figure_of_a_held_source_says_so_and_no_other_does(seen):
@@ -251,10 +261,36 @@ def test_each_figure_of_a_held_source_says_so_and_no_other_does(seen):
     assert not any("held" in figure["text"] for figure in seen[LARGE].values())
 
 
+def test_a_source_that_is_not_ready_warns_on_the_figures_that_a_fault_bears_on(built):
+    with open_engine(built.target) as engine:
+        report = gather(engine, LARGE)
+        (source,) = report.sources
+        faults = [
+            replace(status, status=Usability.NOT_USABLE)
+            for status in source.statuses
+            if status.output == "finance.pmpm"
+        ]
+        population = read_population(engine, LARGE, source.core_through, faults)
+    failing = replace(source, verdict=replace(source.verdict, ready=False), population=population)
+    page = render(replace(report, sources=[failing]))
+    assert page.count("This source's latest input is not ready.") == 11
+    assert page.count("Do not rely on this") == 2
+
+
 def test_one_source_has_its_own_figures_and_no_identifier(built, report_of):
     page = html.unescape(report_of(built.target, THIN).read_text())
     assert page.count("Readmission rate</b>") == 1
     assert [text for text in (LARGE, "PERSON-", "MEMBER-", "CLAIM-") if text in page] == []
+
+
+@pytest.mark.only_on("duckdb")
+def test_its_queries_are_portable(built, monkeypatch):
+    queries, rows = [], Engine.rows
+    monkeypatch.setattr(Engine, "rows", lambda *call: queries.append(call[1]) or rows(*call))
+    with open_engine(built.target) as engine:
+        gather(engine, LARGE)
+    assert any("pqi_num_long" in query for query in queries)
+    assert {query: found for query in queries if (found := unsafe_constructs(query))} == {}
 
 
 def test_a_mart_that_is_off_says_how_to_get_it(build, report_of):
@@ -268,8 +304,8 @@ def test_a_mart_that_is_off_says_how_to_get_it(build, report_of):
         ],
     )
     text = words(report_of(built.target)).partition("The population")[2]
-    assert "The mart finance was not built. If it is off, name it under `marts`" in text
+    assert "The mart finance was not built. If it is off, name it under marts" in text
     assert text.count("was not built") == 10
-    assert "run `sayan terminology download`" in text
+    assert "run sayan terminology download" in text
     assert re.search(r"Admissions, 2024-01 to 2024-\d\d 0 0.0", text)
     assert "tiny This source has too few members for any figure to be shown." in text

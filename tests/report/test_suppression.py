@@ -4,6 +4,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from sayan.tools.report.population.scope import Scope
 from sayan.tools.report.population.suppression import suppressed
 
 PARTS = st.lists(st.integers(0, 13) | st.integers(0, 60), min_size=1, max_size=12)
@@ -24,6 +25,20 @@ SEEDED = settings(derandomize=True, max_examples=300, deadline=None)
 )
 def test_a_small_part_takes_others_with_it(people, places):
     assert suppressed(people) == places
+
+
+def test_a_month_of_few_members_takes_the_oldest_other_month_of_its_year():
+    members = dict.fromkeys(range(24), 500) | {17: 4}
+    scope = Scope(
+        engine=None,
+        own="true",
+        members=members,
+        member_months=members,
+        complete=range(24),
+        last_month=23,
+        has_medical_claims=True,
+    )
+    assert scope.hidden_months == {12, 17}
 
 
 def published(people):

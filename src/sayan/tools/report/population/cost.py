@@ -208,7 +208,7 @@ DRIVERS = Topic(
     title="What drove the trend",
     meaning="How much of the change in paid PMPM came from members using more or less care, and how"
     " much from each visit, stay or fill costing more or less.",
-    reads=["finance.pmpm"],
+    reads=["finance.pmpm", "core.cost"],
     measure=_drivers,
 )
 TRIANGLE = Topic(

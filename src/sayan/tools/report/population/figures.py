@@ -74,7 +74,7 @@ class Topic:
     meaning: str
     """A plain sentence or two for a reader who does not know the data."""
     reads: Sequence[str]
-    """The outputs that it needs, and whose warnings it bears."""
+    """The outputs that it needs, its mart's first. It bears their warnings."""
     measure: Callable[[Scope], Table | str]
     """Gives a source's values, or the reason that it has none."""
 

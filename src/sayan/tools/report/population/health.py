@@ -125,6 +125,6 @@ CONDITIONS = Topic(
     title="Common conditions",
     meaning="The members whose claims have ever met CMS's rule for a chronic condition. A member"
     " can have several. A condition that would give away a small group is not listed.",
-    reads=[_FLAGS],
+    reads=[_FLAGS, "core.member_month"],
     measure=_conditions,
 )

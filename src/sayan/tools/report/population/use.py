@@ -15,6 +15,7 @@ from sayan.tools.report.population.suppression import suppressed
 from sayan.tools.report.trends import Unit
 
 _STAY, _VISIT = "acute inpatient", "emergency department"
+_OF_CORE = ("core.encounter", "core.member_month")
 _PQI_GROUPS = {
     "Diabetes": ("01", "03", "14", "16"),
     "COPD and asthma": ("05", "15"),
@@ -185,27 +186,27 @@ RATES = Topic(
     title="Admissions and ED visits",
     meaning="Acute hospital stays and emergency department (ED) visits for every 1,000 members in a"
     " year. A visit that is billed with a stay counts as the stay.",
-    reads=["core.encounter", "core.member_month"],
+    reads=_OF_CORE,
     measure=_rates,
 )
 READMISSIONS = Topic(
     title="Readmission rate",
     meaning="How often a stay was followed by an unplanned one within 30 days. Transfers, deaths"
     " and some other stays are not followed. It is not adjusted for how ill the members are.",
-    reads=["quality_measures.readmission_summary"],
+    reads=["quality_measures.readmission_summary", *_OF_CORE],
     measure=_readmissions,
 )
 AVOIDABLE_ADMISSIONS = Topic(
     title="Avoidable admissions",
     meaning="Adults' stays for conditions that good care outside the hospital can often keep in"
     " check, by AHRQ's Prevention Quality Indicators.",
-    reads=["ahrq_quality_indicators.pqi_num_long"],
+    reads=["ahrq_quality_indicators.pqi_num_long", *_OF_CORE],
     measure=_avoidable_admissions,
 )
 AVOIDABLE_VISITS = Topic(
     title="Avoidable ED visits",
     meaning="Visits for diagnoses that can usually be treated elsewhere or prevented, by the NYU"
     " algorithm. It is no verdict on any one visit, and does not classify newer codes.",
-    reads=["ed_classification.summary"],
+    reads=["ed_classification.summary", *_OF_CORE],
     measure=_avoidable_visits,
 )
