@@ -47,7 +47,7 @@ def _pmpm(scope: Scope) -> Table | str:
     used = {category for amounts in paid.values() for category in amounts}
     categories = [*(c for c in _CATEGORIES if c in used), *sorted(used.difference(_CATEGORIES))]
     names = [category.capitalize() for category in categories]
-    columns = _dollars([*names, "Paid", _TO_COME, "Completed"])
+    columns = _dollars(["Paid", _TO_COME, "Completed", *names])
     hidden = scope.hidden_months
 
     def row(month: int) -> Row:
@@ -55,10 +55,13 @@ def _pmpm(scope: Scope) -> Table | str:
         if month in hidden:
             return hidden_row(label, columns, is_incomplete=is_incomplete)
         total = sum(paid[month].values(), Decimal())
-        amounts = [*(paid[month].get(category, Decimal()) for category in categories), total]
+        amounts = [paid[month].get(category, Decimal()) for category in categories]
         estimates = [None, None] if month in unknown else [to_come[month], total + to_come[month]]
         members = scope.member_months.get(month, 0)
-        values = [None if a is None else ratio(float(a), members) for a in (*amounts, *estimates)]
+        values = [
+            None if amount is None else ratio(float(amount), members)
+            for amount in (total, *estimates, *amounts)
+        ]
         return Row(label, values, is_incomplete=is_incomplete)
 
     return Table(

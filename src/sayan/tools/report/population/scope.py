@@ -88,7 +88,7 @@ def read_scope(engine: Engine, source: str | None, through: ThroughDates | None)
     if max(members.values()) < FEWEST_SHOWN:
         return "This source has too few members for any figure to be shown."
     if not (through and through.incurred_through):
-        return "Core does not say how far this source's claims reach. Run `sayan build` with them."
+        return "Core has no claims of this source, or an older Sayan built it. Run `sayan build`."
     last_day = through.incurred_through
     return Scope(
         engine=engine,
