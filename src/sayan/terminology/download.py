@@ -15,10 +15,11 @@ from sayan.engines import local
 from sayan.errors import ConfigError, TerminologyError, did_you_mean
 from sayan.sql.quoting import literal
 from sayan.terminology.adjustments import adjusted
-from sayan.terminology.assets import large_sets, names_by_position
+from sayan.terminology.assets import asset_path, large_sets, names_by_position
 from sayan.terminology.cache import CACHE_VARIABLE, Release, cache_folder, package_of
 from sayan.terminology.cached import description_option
 from sayan.terminology.catalog import CODE_SETS
+from sayan.terminology.file_names import release_of
 from sayan.terminology.folder import checked_query, is_parquet, reading, set_query
 from sayan.terminology.mirrors import Fetched, FolderMirror, WebMirror
 from sayan.terminology.network import UnreachableError
@@ -100,7 +101,9 @@ def _convert(name: str, fetched: Fetched, release: Release, finished: Path) -> O
         horizon = (_last_update(db, staged) if dated_by else None) or fetched.published
         with file.open("rb") as stream:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()
-        description = description_option(release.version_of(name), horizon, digest, rows)
+        # A file that names its publisher's release is labelled with that, as one in a folder is.
+        version = release_of(Path(asset_path(name, release))) or release.version_of(name)
+        description = description_option(version, horizon, digest, rows)
         db.execute(f"copy ({stored}) to {literal(finished)} (format parquet, {description})")
     note = f"{label} has unexpected column names, and was read by position."
     return Outcome(name, Status.DOWNLOADED, rows, horizon, note if renamed else None)
