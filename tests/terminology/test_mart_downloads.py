@@ -40,7 +40,7 @@ def test_the_project_chooses_each_packages_version(server, cli, tmp_path):
     listed = json.loads(cli("terminology", "list", "--json").stdout)
     assert [
         (each["name"], each["version"][:6]) for each in listed if each["origin"] == "cache"
-    ] == [("ccsr__prccsr_map", "1.0.0+")]
+    ] == [("ccsr__prccsr_map", "2023.1")]
     assert find_terminology(None)["ccsr__prccsr_map"].origin is Origin.ABSENT
 
 
