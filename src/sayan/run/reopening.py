@@ -77,11 +77,10 @@ def _verdicts(engine: Engine, run: history.Run) -> list[results.Verdict]:
 
 def _quality(engine: Engine, store: Store, run: history.Run) -> results.Quality:
     fails = f"status = '{Result.FAIL}'"
-    failed_metrics = engine.read(metrics.METRICS, fails)
     return results.Quality(
         structure=_structure(engine, store),
         findings=results.worst_first(_findings(engine, run)) if run.catalog_hash else [],
-        failed_metrics=sorted(failed_metrics, key=lambda each: [*map(str, vars(each).values())]),
+        failed_metrics=metrics.in_order(engine.read(metrics.METRICS, fails)),
         fired_monitors=sorted(
             engine.read(history.MONITORS, f"{_of(run)} and {fails}"), key=_by_source
         ),

@@ -102,7 +102,7 @@ def run_tests(session: Session, loaded: Loaded, *, logical: bool) -> Findings:
         shortfalls=_shortfalls(session, through) if has_claims else [],
         flag_tables=flag_tables,
         outcomes=counted,
-        metrics=sorted(measured, key=lambda metric: [*map(str, vars(metric).values())]),
+        metrics=metrics.in_order(measured),
         catalog_hash=_catalog_hash(session, flag_tables) if logical else None,
         relations=refreshed.relations | session.steps.build(results, 0.01),
     )

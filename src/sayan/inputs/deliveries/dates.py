@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import PurePath
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH_NAMES = (
+MONTH_NAMES = (
     "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
@@ -17,7 +17,7 @@ _ANY_YEAR = "20[0-4][0-9]"
 _YEAR = f"(?P<year>{_ANY_YEAR})"
 _MONTH = "(?P<month>0[1-9]|1[0-2])"
 _DAY = "(?P<day>0[1-9]|[12][0-9]|3[01])"
-_NAME = f"(?<![a-z])(?P<name>{_MONTH_NAMES})(?![a-z])"
+_NAME = f"(?<![a-z])(?P<name>{MONTH_NAMES})(?![a-z])"
 _GAP = "[-_. ]"
 _TIME = f"(?:(?:t|{_GAP})?(?:[01][0-9]|2[0-3])[0-5][0-9][0-9]{{0,5}})"
 _SHAPES = [
@@ -42,7 +42,7 @@ _SHAPES = [
     )
 ]
 _DATE_AS_FOLDERS = re.compile(
-    rf"(?<![^/])(?:\w+=)?({_ANY_YEAR})/(?:\w+=)?(?:(0?[1-9]|1[0-2])|({_MONTH_NAMES}|q[1-4]))"
+    rf"(?<![^/])(?:\w+=)?({_ANY_YEAR})/(?:\w+=)?(?:(0?[1-9]|1[0-2])|({MONTH_NAMES}|q[1-4]))"
     r"(?:/(?:\w+=)?([0-3]?[0-9])(?=/))?(?=[-_. /])"
 )
 

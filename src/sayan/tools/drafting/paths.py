@@ -6,14 +6,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path, PurePath
 
-from sayan.inputs.deliveries.dates import Period, date_of_path, dates_of_paths
+from sayan.inputs.deliveries.dates import MONTH_NAMES, Period, date_of_path, dates_of_paths
 from sayan.project.sources import matching_files
 
-_MONTH = (
-    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
-)
-_PIECE = rf"(?:\d+|(?<![a-z])(?:{_MONTH}|q[1-4])(?![a-z]))"
+_PIECE = rf"(?:\d+|(?<![a-z])(?:{MONTH_NAMES}|q[1-4])(?![a-z]))"
 _STAMP = re.compile(rf"(?i)(?:(?<![a-z])d(?=\d{{6}}))?{_PIECE}(?:[-_. ,]*(?:t|to)?[-_]?{_PIECE})*")
 
 

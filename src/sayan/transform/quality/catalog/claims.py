@@ -34,7 +34,7 @@ DIAGNOSIS_COLUMNS = tuple(f"diagnosis_code_{n}" for n in POSITIONS)
 _WITH_DIAGNOSIS = having(*DIAGNOSIS_COLUMNS)
 _WITH_PROCEDURE = having(*(f"procedure_code_{n}" for n in POSITIONS))
 _PROCEDURES = {"icd-10-pcs": Listing("icd_10_pcs", "."), **shared.ICD_9_PROCEDURES}
-_CLAIM_DATES = (
+CLAIM_DATES = (
     "claim_start_date",
     "claim_end_date",
     "claim_line_start_date",
@@ -121,10 +121,10 @@ _MEDICAL_LINE = (
     ),
     required("person_id", 1),
     zero_or_one("in_network_flag"),
-    *(required(column, 1) for column in _CLAIM_DATES),
-    *map(date_range, _CLAIM_DATES),
-    date_order("claim_start_after_claim_end", *_CLAIM_DATES[:2]),
-    date_order("claim_line_start_after_claim_line_end", _CLAIM_DATES[2], _CLAIM_DATES[3]),
+    *(required(column, 1) for column in CLAIM_DATES),
+    *map(date_range, CLAIM_DATES),
+    date_order("claim_start_after_claim_end", *CLAIM_DATES[:2]),
+    date_order("claim_line_start_after_claim_line_end", CLAIM_DATES[2], CLAIM_DATES[3]),
     date_order("admission_date_after_discharge_date", "admission_date", "discharge_date"),
     date_range("admission_date"),
     _on_inpatient("admission_date"),
@@ -181,7 +181,7 @@ _MEDICAL_CLAIM = (
     related.constant_in_group("claim_type_count_ne_one_per_claim", "claim_type", "claim", 1),
     _ONE_PERSON,
     *(_one_per("claim", column) for column in ("member_id", "payer", "plan")),
-    *(_one_per("claim", column, 1) for column in _CLAIM_DATES[:2]),
+    *(_one_per("claim", column, 1) for column in CLAIM_DATES[:2]),
     _one_per("claim", "billing_npi"),
     _one_per("claim", "facility_npi", strict=False),
     _one_per("inpatient_claim", "admission_date", scope=INPATIENT, strict=False),

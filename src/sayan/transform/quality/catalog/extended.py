@@ -20,7 +20,7 @@ from sayan.terminology.states import valid_npi
 from sayan.transform.context import Context
 from sayan.transform.normalize.providers import NPI_COLUMNS
 from sayan.transform.quality.catalog import repeats
-from sayan.transform.quality.catalog.claims import DIAGNOSIS_COLUMNS
+from sayan.transform.quality.catalog.claims import CLAIM_DATES, DIAGNOSIS_COLUMNS
 from sayan.transform.quality.catalog.shared import INPATIENT
 from sayan.transform.quality.catalog.summaries import PERSONS, SERVICE_DATE
 from sayan.transform.quality.checked import checked
@@ -212,12 +212,6 @@ def _over_limit(column: str, threshold: str) -> Callable[[Context, str], Logic]:
 
 
 _MEMBERSHIP = ("person_id", "member_id", "payer", "plan")
-_CLAIM_DATES = (
-    "claim_start_date",
-    "claim_end_date",
-    "claim_line_start_date",
-    "claim_line_end_date",
-)
 _CODING_DATE = f"""case when {INPATIENT.sql} then coalesce(rec.discharge_date, rec.claim_end_date)
     else {SERVICE_DATE["medical_claim"]} end"""
 
@@ -255,11 +249,11 @@ _MEDICAL_LINE = (
         flag="line_dates_outside_claim",
         kind=Kind.TEMPORAL,
         severity=3,
-        columns=_CLAIM_DATES,
+        columns=CLAIM_DATES,
         description=(
             "The line starts before its claim or ends after it. Check which dates are mapped."
         ),
-        applies=present(*_CLAIM_DATES),
+        applies=present(*CLAIM_DATES),
         fails="rec.claim_line_start_date < rec.claim_start_date"
         " or rec.claim_line_end_date > rec.claim_end_date",
     ),

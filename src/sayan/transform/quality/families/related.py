@@ -7,6 +7,7 @@ from sayan.sql.expressions import flag, listed, month_of, same
 from sayan.sql.model import ROW, Model
 from sayan.sql.quoting import literal
 from sayan.sql.run_date import Cutoff
+from sayan.transform.claims.enrollment import COVERAGE
 from sayan.transform.context import Context
 from sayan.transform.quality.checked import checked
 from sayan.transform.quality.declare import (
@@ -20,7 +21,6 @@ from sayan.transform.quality.declare import (
     present,
 )
 
-_COVERAGE = ("person_id", "member_id", "payer", "plan", "data_source")
 _FOREVER = "date '9999-12-31'"
 IS_CLOSED = f"rec.enrollment_end_date <> {_FOREVER}"
 
@@ -87,7 +87,7 @@ def reference(
 
 
 def _span_test(flag_name: str, kind: Kind, description: str, applies: str, fails: str) -> Test:
-    in_order = f"partition by {listed(_COVERAGE)} order by enrollment_start_date, {ROW}"
+    in_order = f"partition by {listed(COVERAGE)} order by enrollment_start_date, {ROW}"
     last_day = f"coalesce(enrollment_end_date, {_FOREVER})"
     neighbours = Model(
         "work.span_neighbour",
@@ -98,18 +98,18 @@ def _span_test(flag_name: str, kind: Kind, description: str, applies: str, fails
                 as earlier_end,
             min(enrollment_start_date) over ({in_order} rows between 1 following and 1 following)
                 as next_start,
-            sum({flag(f"{last_day} = {_FOREVER}")}) over (partition by {listed(_COVERAGE)})
+            sum({flag(f"{last_day} = {_FOREVER}")}) over (partition by {listed(COVERAGE)})
                 as open_spans
         from {checked("eligibility")}
         where enrollment_start_date <= {last_day}""",
     )
     logic = Logic(
-        f"{present(*_COVERAGE, 'enrollment_start_date')} and {applies}",
+        f"{present(*COVERAGE, 'enrollment_start_date')} and {applies}",
         fails,
         joins=(f"left join {neighbours.name} as near on near.{ROW} = rec.{ROW}",),
         models=(neighbours,),
     )
-    columns = (*_COVERAGE, "enrollment_start_date", "enrollment_end_date")
+    columns = (*COVERAGE, "enrollment_start_date", "enrollment_end_date")
     return Test(flag_name, kind, 2, columns, description, lambda *_: logic)
 
 
@@ -141,14 +141,14 @@ def _covered_runs() -> Model:
 
     Runs never overlap, so a claim line joins at most one.
     """
-    in_order = f"partition by {listed(_COVERAGE)} order by first_month, last_month"
+    in_order = f"partition by {listed(COVERAGE)} order by first_month, last_month"
     last_month = month_of(f"coalesce(enrollment_end_date, {_FOREVER})")
     return Model(
         "work.covered_run",
         "a run of overlapping enrollment spans",
         f"""
         with spans as (
-            select distinct {listed(_COVERAGE)},
+            select distinct {listed(COVERAGE)},
                 {month_of("enrollment_start_date")} as first_month, {last_month} as last_month
             from {checked("eligibility")}
         ),
@@ -162,8 +162,8 @@ def _covered_runs() -> Model:
                 over ({in_order} rows between unbounded preceding and current row) as run
             from reached
         )
-        select {listed(_COVERAGE)}, min(first_month) as first_month, max(last_month) as last_month
-        from numbered group by {listed(_COVERAGE)}, run""",
+        select {listed(COVERAGE)}, min(first_month) as first_month, max(last_month) as last_month
+        from numbered group by {listed(COVERAGE)}, run""",
     )
 
 
@@ -173,11 +173,11 @@ def claim_within_coverage(*dates: str) -> Test:
     def rule(_: Context, table: str) -> Logic:
         runs = _covered_runs()
         return Logic(
-            f"{present(*_COVERAGE)}"
+            f"{present(*COVERAGE)}"
             f" and {day} between {literal(date(2000, 1, 1))} and {Cutoff(table)}",
             "covered.person_id is null",
             joins=(
-                f"left join {runs.name} as covered on {same('covered', 'rec', _COVERAGE)}"
+                f"left join {runs.name} as covered on {same('covered', 'rec', COVERAGE)}"
                 f" and {month_of(day)} between covered.first_month and covered.last_month",
             ),
             models=(runs,),
@@ -188,5 +188,5 @@ def claim_within_coverage(*dates: str) -> Test:
         " the line may be missing from core.cost. Spell those four alike on claims and in"
         " eligibility, and check for missing enrollment."
     )
-    columns = (*_COVERAGE, *dates)
+    columns = (*COVERAGE, *dates)
     return Test("no_matching_eligibility_span", Kind.REFERENTIAL, 2, columns, description, rule)

@@ -1,6 +1,6 @@
 """Judges each reading of the aggregate checks, as a row of `extended_metric_results`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -79,3 +79,7 @@ def _rounded(number: Fraction | None) -> Decimal | None:
     if number is None:
         return None
     return Decimal(round(max(-_LARGEST, min(number, _LARGEST)) * 10**_PLACES)).scaleb(-_PLACES)
+
+
+def in_order(metrics: Iterable[Metric]) -> list[Metric]:
+    return sorted(metrics, key=lambda metric: [*map(str, vars(metric).values())])
