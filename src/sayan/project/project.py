@@ -17,7 +17,8 @@ from sayan.inputs.deliveries.rule import Rule
 from sayan.project.deliveries import delivery_rules
 from sayan.project.host import Host
 from sayan.project.options import Options
-from sayan.project.settings import ProjectFile, RawSource, Variables, as_date, mart_names
+from sayan.project.settings import ProjectFile, Variables, as_date, mart_names
+from sayan.project.source_settings import RawSource
 from sayan.strict import parse_yaml, validate
 from sayan.terminology import Release, Terminology
 from sayan.terminology.cache import PACKAGE_VERSIONS

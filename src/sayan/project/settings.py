@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from sayan.contract import INPUT_TABLES
 from sayan.project.deliveries import DeliverySetting
+from sayan.project.source_settings import SOURCES_DESCRIPTION, SourceSetting
 from sayan.strict import Strict, one_of
 from sayan.terminology.cache import PACKAGE_VERSIONS
 from sayan.transform import marts
@@ -128,28 +129,6 @@ class OwnTest(Strict):
     description: str | None = Field(None, description="What fails, and what to do about it.")
 
 
-SOURCE_TYPES = ("date", "timestamp", "decimal", "integer", "text")
-
-
-def _as_encoding(value: Any) -> Any:
-    try:
-        "text".encode(value)
-    except (LookupError, TypeError, ValueError):
-        raise ValueError("must be an encoding such as cp1250, latin-1 or utf-16") from None
-    return value
-
-
-class RawSource(Strict):
-    path: str | list[str]
-    types: dict[str, Annotated[str, one_of(SOURCE_TYPES)]] = Field({})
-    encoding: Annotated[str, BeforeValidator(_as_encoding)] | None = None
-    paid: str | None = Field(None, min_length=1)
-
-
-def _as_source(value: Any) -> Any:
-    return value if isinstance(value, dict) else {"path": value}
-
-
 def mart_names(value: Any) -> list[str]:
     """From `all`, `none`, a list, or names with commas between them."""
     names = value.split(",") if isinstance(value, str) else value or []
@@ -171,10 +150,7 @@ class ProjectFile(Strict):
         False, description="Also stores the code sets and the calendar in the target."
     )
     fill_missing: bool = Field(False, description="Supplies nulls for absent contract columns.")
-    sources: dict[Name, Annotated[RawSource, BeforeValidator(_as_source)]] = Field(
-        {},
-        description="Paths, or `{path, types, encoding, paid}`, which models read as `raw.<name>`.",
-    )
+    sources: dict[Name, SourceSetting] = Field({}, description=SOURCES_DESCRIPTION)
     control_totals: str | None = Field(
         None,
         min_length=1,
