@@ -112,6 +112,19 @@ def test_no_published_view_reads_what_lasts_only_for_the_run(models):
     assert [(m.name, read) for m in views for read in m.reads if is_temporary(read)] == []
 
 
+@pytest.mark.only_on("duckdb")
+def test_no_published_view_has_a_with_clause_in_a_subquery(models):
+    """DuckDB 1.4.0 and 1.4.1 lose such a clause when a later version has stored the view."""
+
+    def has_inner_with(model):
+        tree = sqlglot.parse_one(model.query, read="duckdb")
+        return any(clause.parent is not tree for clause in tree.find_all(exp.With))
+
+    views = [m for m in models if (m.may_be_view or not m.stored) and not is_temporary(m.name)]
+    assert views
+    assert [model.name for model in views if has_inner_with(model)] == []
+
+
 @pytest.mark.parametrize(
     "query",
     [

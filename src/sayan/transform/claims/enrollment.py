@@ -30,14 +30,14 @@ _NULL_IN_ID = "_dbt_utils_surrogate_key_null_"
 def models() -> Iterator[Model]:
     yield _spans()
     yield Model("work.coverage", "a person's membership of a plan", _COVERAGES)
-    yield Model("work.member_month", "a month of one coverage", _member_months())
+    month_id = f"{_month_id()} as member_month_id"
+    yield Model("work.member_month", "a month of one coverage", _member_months(f"*, {month_id}"))
     yield view(
         "claims_preprocessing.member_month",
         "a person, member, month, payer, plan and source",
-        f"""
-        select member_month_id, {listed(MONTH_KEY[:-1])}, {LAST_RUN} as tuva_last_run,
-            data_source
-        from ({_member_months()}) as months""",
+        _member_months(
+            f"{month_id}, {listed(MONTH_KEY[:-1])}, {LAST_RUN} as tuva_last_run, data_source"
+        ),
     )
     yield _enrollment(
         "work.medical_enrollment",
@@ -74,8 +74,12 @@ def _spans() -> Model:
     )
 
 
-def _member_months() -> str:
+def _month_id() -> str:
     parts = ", ".join(f"coalesce({name}, '{_NULL_IN_ID}')" for name in MONTH_KEY)
+    return f"md5(concat_ws('-', {parts}))"
+
+
+def _member_months(columns: str) -> str:
     return f"""
         with months as (
             select distinct span.data_source, span.coverage_key,
@@ -92,7 +96,7 @@ def _member_months() -> str:
                 on coverage.coverage_key = months.coverage_key
                     and {same_or_null("coverage", "months", ["data_source"])}
         )
-        select *, md5(concat_ws('-', {parts})) as member_month_id from named"""
+        select {columns} from named"""
 
 
 def _enrollment(name: str, lines: str, enrolled_on: str, costed_on: str) -> Model:
