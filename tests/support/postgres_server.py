@@ -12,6 +12,8 @@ import psycopg
 
 PASSWORD = "tests-own-password"
 
+_SETTINGS = {"fsync": "off", "autovacuum": "off"}
+
 
 def free_port():
     with socket.socket() as probe:
@@ -23,7 +25,7 @@ def _programs():
     on_path = shutil.which("initdb")
     found = [Path(on_path)] if on_path else sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
     assert found, "PostgreSQL's initdb is not installed"
-    return found[-1].parent
+    return found[-1].resolve().parent
 
 
 class PostgresServer:
@@ -33,8 +35,9 @@ class PostgresServer:
     def spelling(column):
         return column.lower()[:63]
 
-    def __init__(self):
+    def __init__(self, **settings):
         self.port = free_port()
+        self._settings = _SETTINGS | settings
         self._numbers = count()
         # PostgreSQL refuses to run as root.
         self._user = "postgres" if os.geteuid() == 0 else None
@@ -51,7 +54,8 @@ class PostgresServer:
         subprocess.run(command, cwd=self._folder, user=self._user, check=True, capture_output=True)
 
     def control(self, *arguments):
-        options = f"-h 127.0.0.1 -p {self.port} -k '' -c fsync=off -c autovacuum=off"
+        settings = " ".join(f"-c {name}={value}" for name, value in self._settings.items())
+        options = f"-h 127.0.0.1 -p {self.port} -k '' {settings}"
         self._run("pg_ctl", "-l", "log", "-o", options, "--wait", *arguments)
 
     def close(self):
@@ -69,3 +73,9 @@ class PostgresServer:
     def execute(self, target, sql):
         with psycopg.connect(target, autocommit=True) as db:
             db.execute(sql)
+
+    def dump(self, target, *options):
+        """A database as SQL, less the lines that only psql understands."""
+        command = [_programs() / "pg_dump", *options, target]
+        dumped = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+        return "\n".join(line for line in dumped.splitlines() if not line.startswith("\\"))

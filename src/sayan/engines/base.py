@@ -39,6 +39,9 @@ class Target:
     def __post_init__(self) -> None:
         refuse_connection_details(self.address)
 
+    def schema(self, name: str) -> str:
+        return f"{self.schema_prefix}_{name}" if self.schema_prefix else name
+
 
 @dataclass(frozen=True)
 class Relation:

@@ -62,8 +62,7 @@ class Engine:
     # Names
 
     def schema(self, name: str) -> str:
-        prefix = self.target.schema_prefix
-        schema = f"{prefix}_{name}" if prefix else name
+        schema = self.target.schema(name)
         return schema.lower() if self._dialect.lower_cases_schemas else schema
 
     def real_name(self, name: str) -> tuple[str, str]:

@@ -13,20 +13,8 @@ from sayan.errors import ConfigError, QueryError, TargetError
 from sayan.privacy import without_values
 
 OLDEST_VERSION = 15
-LOCK_TIMEOUT = "60s"
 
-_SETTINGS = {
-    # Compiling the wide flag queries takes ten times as long as running them.
-    "jit": "off",
-    # Every query reads whole tables, and one low estimate would make a loop quadratic.
-    "enable_nestloop": "off",
-    "timezone": "UTC",
-    "datestyle": "ISO, MDY",
-    "standard_conforming_strings": "on",
-    "lock_timeout": LOCK_TIMEOUT,
-    # So that a killed client's query stops, and gives up its locks.
-    "client_connection_check_interval": "1s",
-}
+Database = psycopg.Connection[Any]
 
 
 def describe_address(address: str) -> str:
@@ -46,10 +34,11 @@ def describe_address(address: str) -> str:
     return f"postgresql://{user}{parts.get('host', '')}{port}/{parts.get('dbname', '')}"
 
 
-def connect(address: str, work_memory: str) -> psycopg.Connection[Any]:
+def connect(address: str) -> Database:
     label = describe_address(address)
     patience: dict[str, Any] = {} if "connect_timeout" in address else {"connect_timeout": 10}
     try:
+        # A pooler refuses most parameters here, and would pass prepared statements on to others.
         db = psycopg.connect(
             address, client_encoding="UTF8", prepare_threshold=None, autocommit=True, **patience
         )
@@ -62,10 +51,14 @@ def connect(address: str, work_memory: str) -> psycopg.Connection[Any]:
     if db.info.server_version < OLDEST_VERSION * 10_000:
         db.close()
         raise TargetError(f"{label} is older than PostgreSQL {OLDEST_VERSION}. Upgrade it.")
-    with translated_errors(label, private=False):
-        for setting in (_SETTINGS | {"work_mem": work_memory}).items():
-            db.execute("select set_config(%s, %s, false)", setting)
     return db
+
+
+def still_needed(label: str, dependence: str) -> TargetError:
+    return TargetError(
+        f"{label}: {dependence}. This build no longer has it in that form. Drop or change what"
+        " depends on it, and build again."
+    )
 
 
 @contextmanager
@@ -74,10 +67,7 @@ def translated_errors(label: str, *, private: bool) -> Iterator[None]:
         yield
     except errors.DependentObjectsStillExist as error:
         users = (error.diag.message_detail or "").replace("\n", "; ")
-        raise TargetError(
-            f"{label}: {error.diag.message_primary} ({users}). This build no longer has it in that"
-            " form. Drop or change what depends on it, and build again."
-        ) from None
+        raise still_needed(label, f"{error.diag.message_primary} ({users})") from None
     except (errors.LockNotAvailable, errors.DeadlockDetected):
         raise TargetError(
             f"{label}: another session holds a lock on something that this run has to change."

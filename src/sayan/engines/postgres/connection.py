@@ -1,7 +1,7 @@
-"""One session with one transaction, which lasts for the run."""
+"""One transaction, which lasts for the command."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack
 from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,13 +12,12 @@ import psycopg
 from sayan.engines import local
 from sayan.engines.base import Relation, Row, Target, folded, is_marked
 from sayan.engines.parts import Connection
-from sayan.engines.postgres.client import LOCK_TIMEOUT, connect, describe_address, translated_errors
-from sayan.engines.postgres.own_sql import TRY_CAST
-from sayan.errors import TargetError
-from sayan.sql.quoting import literal
-
-_BEGIN_READING = "begin isolation level repeatable read, read only"
-_WORK_MEMORY = "256MB"
+from sayan.engines.postgres.client import connect, describe_address, translated_errors
+from sayan.engines.postgres.own_sql import CREATE_TRY_CAST
+from sayan.engines.postgres.replication import LACKING_IDENTITY, giving_identity
+from sayan.engines.postgres.transaction import begin_reading, begin_writing
+from sayan.sql.model import PUBLISHED_SCHEMAS
+from sayan.sql.quoting import identifier
 
 
 class PostgresConnection(Connection):
@@ -30,35 +29,31 @@ class PostgresConnection(Connection):
         self.files = local.connect(self.scratch / "target-spill", target.memory_limit)
         """Reads and writes local files."""
         resources.callback(self.files.close)
-        self.db = connect(target.address, _WORK_MEMORY)
+        self.db = connect(target.address)
+        # With no rollback: a pooler then ends the session, and whatever a user's query left in it.
         resources.callback(self.db.close)
         self._cursors = resources.enter_context(ExitStack())
+        self._begin(target)
         if write:
-            self._lock(target.schema_prefix)
-            self.run(TRY_CAST)
-        self.run("begin" if write else _BEGIN_READING)
+            self._give_identities(target)
+            self.run(CREATE_TRY_CAST)
+
+    def _begin(self, target: Target) -> None:
+        with self.errors():
+            if self._is_writing:
+                begin_writing(self.db, self.label, target.schema_prefix)
+            else:
+                begin_reading(self.db)
         self._read_catalog()
 
-    @contextmanager
-    def making_temporary_tables(self) -> Iterator[None]:
-        """A read-only transaction may not make even those, so a reader steps out of its own."""
-        if not self._is_writing:
-            self.run("commit")
-        yield
-        if not self._is_writing:
-            self.run(_BEGIN_READING)
-
-    def _lock(self, prefix: str | None) -> None:
-        name = literal(f"sayan {prefix or ''}")
-        # A killed run's session takes a moment to notice, so this waits a little.
-        self.run("set lock_timeout = '2s'")
-        try:
-            self.run(f"select pg_advisory_lock(hashtextextended({name}, 0))")
-        except TargetError:
-            raise TargetError(
-                f"Another run is writing to {self.label}. Wait for it to end, and try again."
-            ) from None
-        self.run(f"set lock_timeout = {literal(LOCK_TIMEOUT)}")
+    def _give_identities(self, target: Target) -> None:
+        """To Sayan's tables that need one. Each is committed at once, to let readers back in."""
+        schemas = set(map(target.schema, PUBLISHED_SCHEMAS))
+        for schema, name in self.run(LACKING_IDENTITY):
+            if schema in schemas and is_marked(self.comments.get((schema, name))):
+                self.run(giving_identity(f"{identifier(schema)}.{identifier(name)}"))
+                self.run("commit")
+                self._begin(target)
 
     def _read_catalog(self) -> None:
         self.default_schema = self.run("select current_schema()")[0][0] or "public"
@@ -71,6 +66,7 @@ class PostgresConnection(Connection):
             folded(schema, name): Relation(schema, name, stored=stored, ours=is_marked(comment))
             for schema, name, stored, comment in found
         }
+        self.comments = {(schema, name): comment or "" for schema, name, _, comment in found}
 
     def rows(self, query: str) -> list[Row]:
         return [tuple(map(_plain, row)) for row in self.run(query)]
@@ -97,6 +93,8 @@ class PostgresConnection(Connection):
         return self._type_names[oid, modifier]
 
     def ask(self, sql: str) -> tuple[list[str], Iterator[Row]]:
+        if not self._is_writing:
+            self.run("set transaction read only")
         # A cursor takes one statement that only reads, so nothing can leave the transaction.
         cursor = self._cursors.enter_context(self.db.cursor(name="sayan_query"))
         with self.errors():

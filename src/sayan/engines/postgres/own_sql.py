@@ -4,9 +4,10 @@ from sqlglot import exp
 
 from sayan.engines.translation import call, is_fingerprint
 
-TRY_CAST = """
+CREATE_TRY_CAST = """
     create function pg_temp.try_cast(given text, inout result anyelement) language plpgsql as
     $$ begin result := given; exception when data_exception then result := null; end $$"""
+DROP_TRY_CAST = "drop function pg_temp.try_cast(text, anyelement)"
 
 
 def _as_text(value: exp.Expr) -> exp.Expr:

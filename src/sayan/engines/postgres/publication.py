@@ -1,10 +1,13 @@
 """The changes that lock readers out, saved up and made together just before the commit."""
 
 import hashlib
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
-from sayan.engines.base import Relation, Row, kind_of
+from sayan.engines.base import kind_of
+from sayan.engines.postgres.connection import PostgresConnection
+from sayan.engines.postgres.replication import LACKING_IDENTITY, giving_identity
+from sayan.engines.postgres.views import PublishedView, column_types
 from sayan.sql.quoting import identifier, literal
 
 Name = tuple[str, str]
@@ -30,19 +33,19 @@ def final_name(name: Name) -> str:
 
 
 class Publication:
-    def __init__(
-        self,
-        run: Callable[[str], list[Row]],
-        describe: Callable[[str], dict[str, str]],
-        existing: Mapping[Name, Relation],
-    ) -> None:
-        self._run = run
-        self._describe = describe
-        self.existing = existing
+    def __init__(self, connection: PostgresConnection) -> None:
+        self._connection = connection
+        self._run = connection.run
+        self.existing = dict(connection.relations)
         """What the target had before this run."""
         self.deferred: dict[Name, Deferred] = {}
         self.dropped: set[Name] = set()
-        self._schemas = {schema for (schema,) in run("select nspname from pg_namespace")}
+        self._schemas = {schema for (schema,) in self._run("select nspname from pg_namespace")}
+
+    @cached_property
+    def lacking_identity(self) -> set[Name]:
+        """Other tools' tables, whose rows cannot be deleted yet if they are taken over."""
+        return set(self._run(LACKING_IDENTITY))
 
     def require_schema(self, schema: str) -> None:
         """`if not exists` would need the right to create schemas even where it does exist."""
@@ -58,13 +61,22 @@ class Publication:
         if name in self.existing:
             self.dropped.add(name)
 
-    def apply(self) -> None:
-        columns = {name: self._columns(stand_in(name)) for name in self.deferred}
-        self._drop_temporary_views()
-        changing = [name for name in (*self.deferred, *self.dropped) if name in self.existing]
-        for name in sorted(changing):
-            if not self.existing[name].stored:
-                self._cut_loose(name)
+    def apply(self, temporary_views: list[str]) -> None:
+        """Leaves no stand-in, and none of `temporary_views`."""
+        view_columns = {
+            name: column_types(self._run, stand_in(name))
+            for name, new in self.deferred.items()
+            if not new.stored
+        }
+        # They would keep the tables that they read from being changed.
+        self.drop_temporary("view", [*temporary_views, *map(stand_in, view_columns)])
+        views = {
+            name: PublishedView(self._connection, final_name(name))
+            for name in sorted((*self.deferred, *self.dropped))
+            if name in self.existing and not self.existing[name].stored
+        }
+        for view in views.values():
+            view.cut_loose()
         for name in self.dropped:
             self._run(f"drop {kind_of(self.existing[name].stored)} {final_name(name)}")
         for name, new in self.deferred.items():
@@ -74,37 +86,20 @@ class Publication:
             elif name not in self.existing:
                 self._make(name, new)
             elif new.stored:
-                self._reshape_table(name, columns[name])
+                self._reshape_table(name)
             else:
-                self._replace_view(name, new, columns[name])
+                views[name].redefine(self._query(new), view_columns[name])
             self._run(
                 f"comment on {kind_of(new.stored)} {final_name(name)} is {literal(new.comment)}"
             )
+        self.drop_temporary("table", [stand_in(n) for n in self.deferred if n not in view_columns])
+
+    def drop_temporary(self, kind: str, relations: list[str]) -> None:
+        if relations:
+            self._run(f"drop {kind} if exists {', '.join(relations)} cascade")
 
     def _columns(self, relation: str) -> dict[str, str]:
-        return self._describe(f"select * from {relation}")
-
-    def _drop_temporary_views(self) -> None:
-        """They would keep the tables that they read from being changed."""
-        views = self._run(
-            "select relname from pg_class"
-            " where relnamespace = pg_my_temp_schema() and relkind = 'v'"
-        )
-        if views:
-            self._run(
-                f"drop view {', '.join(f'pg_temp.{identifier(v)}' for (v,) in views)} cascade"
-            )
-
-    def _cut_loose(self, name: Name) -> None:
-        """Make a view read nothing, while it keeps its grants and the views that read it."""
-        found = self._run(f"""
-            select attname, format_type(atttypid, atttypmod)
-                || coalesce(' collate ' || nullif(attcollation, 0)::regcollation::text, '')
-            from pg_attribute
-            where attrelid = {literal(final_name(name))}::regclass and attnum > 0
-            order by attnum""")
-        nulls = ", ".join(f"null::{kind} as {identifier(column)}" for column, kind in found)
-        self._run(f"create or replace view {final_name(name)} as select {nulls}")
+        return self._connection.describe(f"select * from {relation}")
 
     def _query(self, view: Deferred) -> str:
         query = view.query
@@ -115,9 +110,12 @@ class Publication:
     def _make(self, name: Name, new: Deferred) -> None:
         query = f"select * from {stand_in(name)}" if new.stored else self._query(new)
         self._run(f"create {kind_of(new.stored)} {final_name(name)} as {query}")
+        if new.stored:
+            self._run(giving_identity(final_name(name)))
 
-    def _reshape_table(self, name: Name, columns: Mapping[str, str]) -> None:
-        table, old = final_name(name), self._columns(final_name(name))
+    def _reshape_table(self, name: Name) -> None:
+        table = final_name(name)
+        old, columns = self._columns(table), self._columns(stand_in(name))
         changes = [f"drop column {identifier(c)}" for c in old if columns.get(c) != old[c]]
         changes += [
             f"add column {identifier(c)} {kind}" + (' collate "C"' if kind == "text" else "")
@@ -125,25 +123,10 @@ class Publication:
             if old.get(c) != kind
         ]
         listed = ", ".join(map(identifier, columns))
+        if name in self.lacking_identity:
+            self._run(giving_identity(table))
         self._run(f"delete from {table}")
         if changes:
             self._run(f"alter table {table} {', '.join(changes)}")
         self._run(f"insert into {table} ({listed}) select {listed} from {stand_in(name)}")
         self._run(f"analyze {table}")
-
-    def _replace_view(self, name: Name, new: Deferred, columns: Mapping[str, str]) -> None:
-        view, old = final_name(name), self._columns(final_name(name))
-        if old.items() <= columns.items():
-            # A view can only gain columns at its end.
-            listed = ", ".join(map(identifier, {**old, **columns}))
-            self._run(
-                f"create or replace view {view} as select {listed} from ({self._query(new)}) as v"
-            )
-            return
-        grants = self._run(f"""
-            select privilege_type, case grantee when 0 then 'public' else grantee::regrole::text end
-            from pg_class, aclexplode(relacl) where oid = {literal(view)}::regclass""")
-        self._run(f"drop view {view}")
-        self._make(name, new)
-        for privilege, role in grants:
-            self._run(f"grant {privilege} on {view} to {role}")

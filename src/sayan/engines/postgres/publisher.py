@@ -11,7 +11,9 @@ from contextlib import suppress
 from sayan.engines.base import Place, comment_for, folded, kind_of
 from sayan.engines.parts import Dialect, Publisher
 from sayan.engines.postgres.connection import PostgresConnection
-from sayan.engines.postgres.publication import Deferred, Publication, final_name, stand_in
+from sayan.engines.postgres.own_sql import DROP_TRY_CAST
+from sayan.engines.postgres.publication import Deferred, Name, Publication, final_name, stand_in
+from sayan.engines.postgres.replication import giving_identity
 from sayan.engines.postgres.types import collation, refuse_long_name
 from sayan.errors import QueryError, TargetError
 from sayan.interrupts import committing
@@ -25,11 +27,12 @@ class PostgresPublisher(Publisher):
         self._run = connection.run
         self._describe = connection.describe
         self._relations = connection.relations
+        self._comments = connection.comments
         self._dialect = dialect
-        self._publication = Publication(self._run, self._describe, dict(self._relations))
-        self._is_stored: dict[str, bool] = {}
+        self._publication = Publication(connection)
+        self._is_stored: dict[Name, bool] = {}
         """For each temporary relation."""
-        self._rewritten: list[str] = []
+        self._rewritten: set[Name] = set()
 
     def quoted(self, place: Place) -> str:
         return final_name(place.names) if self._is_in_place(place) else stand_in(place.names)
@@ -49,7 +52,7 @@ class PostgresPublisher(Publisher):
             real = self.quoted(place)
             self._run(f"delete from {real}")
             self._run(f"insert into {real} ({', '.join(map(identifier, wanted))}) {query}")
-            self._rewritten.append(real)
+            self._rewritten.add(place.names)
         else:
             real = self.make_room(place, grain=grain, stored=stored, query=query)
             self._run(f"create {kind_of(stored)} {real} as {query}")
@@ -59,19 +62,21 @@ class PostgresPublisher(Publisher):
         found = self._relations.get(folded(*place.names))
         if not (found and found.stored and self._is_in_place(place)):
             return False
+        if place.names in self._publication.lacking_identity:
+            return False
         return self._describe(f"select * from {self.quoted(place)}") == columns
 
     def make_room(self, place: Place, *, grain: str, stored: bool, query: str = "") -> str:
         """Where to make a relation: in its place if it is a new table, else as a stand-in."""
         self.drop(place)
         if place.is_temporary:
-            self._is_stored[place.model] = stored
+            self._is_stored[place.names] = stored
         else:
             refuse_long_name(place.schema)
             refuse_long_name(place.name)
             self._publication.require_schema(place.schema)
             if not stored or place.names in self._publication.existing:
-                deferred = Deferred(stored=stored, query=query, comment=comment_for(grain))
+                deferred = Deferred(stored=stored, query=query, comment=self._comment(place, grain))
                 self._publication.deferred[place.names] = deferred
         return self.quoted(place)
 
@@ -81,8 +86,15 @@ class PostgresPublisher(Publisher):
         if stored:
             self._run(f"analyze {real}")
         if self._is_in_place(place):
-            self._run(f"comment on table {real} is {literal(comment_for(grain))}")
+            self._run(f"comment on table {real} is {literal(self._comment(place, grain))}")
+            if place.names not in self._publication.existing:
+                self._run(giving_identity(real))
         self._publication.dropped.discard(place.names)
+
+    def _comment(self, place: Place, grain: str) -> str:
+        """Sayan's mark, with whatever a user has added at its end."""
+        old, new = self._comments.get(place.names, ""), comment_for(grain)
+        return old if old.startswith(new) else new
 
     def insert(self, place: Place, query: str) -> None:
         columns = ", ".join(map(identifier, self._describe(query)))
@@ -90,19 +102,33 @@ class PostgresPublisher(Publisher):
 
     def delete(self, place: Place, condition: str) -> None:
         self._run(self._dialect.translate(f"delete from {self.quoted(place)} where {condition}"))
-        self._rewritten.append(self.quoted(place))
+        self._rewritten.add(place.names)
 
     def drop(self, place: Place) -> None:
-        if place.model in self._is_stored:
-            kind = kind_of(self._is_stored.pop(place.model))
+        if place.names in self._is_stored:
+            kind = kind_of(self._is_stored.pop(place.names))
             self._run(f"drop {kind} if exists {self.quoted(place)} cascade")
         elif not place.is_temporary and folded(*place.names) in self._relations:
             self._publication.drop(place.names)
 
     def publish(self) -> None:
-        self._publication.apply()
+        # Nothing temporary may be committed: behind a pooler, the session goes to another client.
+        self._publication.apply(self._temporary(stored=False))
+        self._publication.drop_temporary("table", self._temporary(stored=True))
+        self._run(DROP_TRY_CAST)
         with committing():
             self._run("commit")
+        self._vacuum()
+
+    def _temporary(self, *, stored: bool) -> list[str]:
+        return [stand_in(name) for name, kind in self._is_stored.items() if kind == stored]
+
+    def _vacuum(self) -> None:
+        tables = [
+            final_name(name)
+            for name in sorted(self._rewritten.union(self._publication.deferred))
+            if (found := self._relations.get(folded(*name))) and found.stored
+        ]
         with suppress(TargetError, QueryError):
-            if self._rewritten:
-                self._run(f"vacuum (skip_locked) {', '.join(dict.fromkeys(self._rewritten))}")
+            if tables:
+                self._run(f"vacuum (skip_locked) {', '.join(tables)}")
