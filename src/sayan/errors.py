@@ -9,6 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
+from sayan.copies import address_of
+
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -27,7 +29,7 @@ class InputError(SayanError):
     problem: str = ""
     """What is wrong, and what to do next."""
     file: Path | None = None
-    """The user's own file, never a copy that Sayan made. A folder, if no one file is at fault."""
+    """The user's own file, or the copy of a remote one. A folder, if no one file is at fault."""
     _: KW_ONLY
     member: str | None = None
     """The name inside `file`, if that is an archive."""
@@ -67,8 +69,8 @@ class QueryError(SayanError):
 
 
 def printable(path: Path) -> str:
-    """A path for a message, with `?` for each byte of the name that is not UTF-8."""
-    return str(path).encode(errors="replace").decode()
+    """A path for a message, with `?` for each byte that is not UTF-8. A copy gives its address."""
+    return (address_of(path) or str(path)).encode(errors="replace").decode()
 
 
 @contextmanager

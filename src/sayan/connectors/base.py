@@ -1,7 +1,7 @@
 """What a connector is given, and what it gives back."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
@@ -17,6 +17,7 @@ from sayan.errors import InputError
 from sayan.inputs.files.find import files_under
 from sayan.inputs.files.formats import may_be_data
 from sayan.inputs.files.watch import Watch
+from sayan.inputs.remote import is_address
 from sayan.strict import Strict
 
 NO_TABLE = "(none)"
@@ -34,9 +35,16 @@ class Workspace:
     run_date: date
     extension_prefix: str
     watch: Watch = field(default_factory=Watch)
+    fetch: Callable[[str], Path] | None = None
+    """Copies a remote file or folder."""
 
     def path(self, setting: str) -> Path:
-        """The file or folder. If data in it changes before the connector is done, the run stops."""
+        """The file or folder, or its copy if it is remote.
+
+        If data in it changes before the connector is done, the run stops.
+        """
+        if self.fetch and is_address(setting):
+            return self.fetch(setting)
         path = self.project / Path(setting).expanduser()
         with suppress(OSError):  # The connector says what it cannot list.
             files = [file for file in files_under(path) if file == path or may_be_data(file)]

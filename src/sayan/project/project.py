@@ -11,6 +11,7 @@ from typing import Any
 from sayan.clock import default_run_time
 from sayan.contract import INPUT_TABLES, Domain
 from sayan.contract.extensions import Extension
+from sayan.copies import lasting_path
 from sayan.engines import SparkSession, Target
 from sayan.errors import ConfigError
 from sayan.inputs.deliveries.rule import Rule
@@ -164,6 +165,8 @@ class Project:
 
     def relative(self, file: Path) -> Path:
         """A file's name wherever the project lies, and whatever folder it is run from."""
+        if lasting := lasting_path(file):
+            return lasting
         return file.relative_to(self.folder) if file.is_relative_to(self.folder) else file
 
     def source(self, name: str) -> RawSource:

@@ -5,6 +5,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from sayan.contract import Type
+from sayan.copies import address_of
 from sayan.engines import local
 from sayan.errors import ConfigError, InputError, QueryError, did_you_mean, printable
 from sayan.inputs.files import FILE_COLUMN, FILE_NUMBER, FileRelation
@@ -57,7 +58,7 @@ def count_files(project: Project, name: str, relation: FileRelation) -> list[Raw
 
 def _raw_files(file: Path, parts: dict[str, Figures]) -> Sequence[RawFile]:
     """An archive may have several parts, and a file without rows has none."""
-    path = Path(printable(file)).as_posix()
+    path = address_of(file) or Path(printable(file)).as_posix()
     # A member's name starts with its archive's if another archive has such a member too.
     paths = {name: f"{path}/{name.rpartition(f'{file.name}/')[2]}" for name in parts}
     return [
@@ -74,7 +75,7 @@ def _with_paid(
     if (column := columns.get(contract_spelling(setting))) is None:
         raise ConfigError(
             f"{project.folder / PROJECT_FILE}, source {name}: paid names {setting}, but"
-            f" {relation.files[0]} has no such column."
+            f" {printable(relation.files[0])} has no such column."
             f"{did_you_mean(setting, relation.columns) or ' Correct or remove it.'}"
         )
     if relation.columns[column] == "VARCHAR":

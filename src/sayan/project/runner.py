@@ -8,14 +8,15 @@ from os.path import expanduser
 from pathlib import Path
 
 from sayan.contract import INPUT_TABLES
-from sayan.errors import QueryError, did_you_mean
-from sayan.inputs.feed import digest_of_files
+from sayan.errors import ConfigError, QueryError, did_you_mean
 from sayan.inputs.files import FILE_COLUMN, FileRelation
 from sayan.inputs.files.watch import Watch
+from sayan.inputs.remote import Copies, local_only
 from sayan.project.graph import ModelGraph
-from sayan.project.project import Project
+from sayan.project.project import PROJECT_FILE, Project
 from sayan.project.raw import RAW, SOURCE_FILE_COLUMN, raw_relation
 from sayan.project.raw_totals import count_files
+from sayan.project.remote_sources import is_remote
 from sayan.project.sources import find_sources, read_source, write_empty_source
 from sayan.sql.model import Model, UserQuery
 from sayan.sql.quoting import identifier
@@ -39,6 +40,7 @@ class ModelRunner:
             self.engine, ReferenceSets(terminology, project.terminology_folder)
         )
         self.graph = ModelGraph(models, project.source_names, self.references, project.marts)
+        self.copies = Copies(self.engine.scratch)
         self._left_out: Collection[Path] = ()
         self._stand_ins: dict[str, Path] = {}
         self._forget()
@@ -53,7 +55,23 @@ class ModelRunner:
 
     @cached_property
     def source_files(self) -> dict[str, list[Path]]:
-        return find_sources(self.project)
+        return find_sources(self.project, self.copies)
+
+    @cached_property
+    def direct_sources(self) -> list[str]:
+        """The remote sources that supply the input table of their name, with no model between."""
+        read = {source for name in self.graph.models for source in self.graph.sources_of(name)}
+        named = (INPUT_TABLES.keys() & self.source_files.keys()) - read - self.graph.models.keys()
+        direct = [name for name in sorted(named) if is_remote(self.project.source(name))]
+        for name in direct:
+            given = self.project.source(name).model_fields_set
+            if keys := sorted(given & {"types", "encoding", "paid"}):
+                raise ConfigError(
+                    f"{self.project.folder / PROJECT_FILE}, source {name}: {keys[0]} is for a"
+                    f" source that a model reads, but this one is the table {name} as it stands."
+                    f" Remove it, or add models/{name}.sql."
+                )
+        return [] if self.project.host else direct
 
     def leave_out(self, files: Collection[Path], columns: Mapping[str, dict[str, str]]) -> None:
         """Start again without these files. A source that has no others is empty.
@@ -142,14 +160,14 @@ class ModelRunner:
                     f" table.{did_you_mean(name, INPUT_TABLES)}"
                 )
         read = {source for name in used for source in self.graph.sources_of(name)}
-        for source in sorted(self.source_files.keys() - read):
+        for source in sorted(self.source_files.keys() - read - {*self.direct_sources}):
             yield f"The source {source} was not used: no model reads {RAW}.{source}."
 
     def _digest_of_source(self, source: str) -> str | None:
         if source not in self._source_digests:
             files = self._files_of(source)
-            self.watch.add(files)
-            contents = digest_of_files(files)
+            self.watch.add(local_only(files))
+            contents = self.copies.digest(files)
             names = [self.project.relative(file) for file in files]
             self._source_digests[source] = contents and digest(
                 self.project.source(source), names, contents
@@ -167,7 +185,8 @@ class ModelRunner:
 
     def _lend(self, source: str) -> None:
         self.steps.start(f"reading {RAW}.{source}", 0.02)
-        self.watch.add(self._files_of(source))
+        self.watch.add(local_only(self._files_of(source)))
+        self.copies.fetch(self._files_of(source))
         relation = read_source(
             self.project, source, self._files_of(source), self.engine.scratch, numbered=True
         )

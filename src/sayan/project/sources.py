@@ -7,13 +7,15 @@ from datetime import date
 from glob import glob
 from pathlib import Path
 
-from sayan.contract import Column, Table, Type
+from sayan.contract import Column, Table
 from sayan.engines import local
-from sayan.errors import ConfigError, did_you_mean
+from sayan.errors import ConfigError, did_you_mean, printable
 from sayan.inputs.files import FILE_COLUMN, FILE_NUMBER, FileRelation, read_files
 from sayan.inputs.files.find import files_under, is_ignored
 from sayan.inputs.files.names import contract_spelling
+from sayan.inputs.remote import Copies, is_address
 from sayan.project.project import PROJECT_FILE, Project
+from sayan.project.remote_sources import as_types, table_copy
 from sayan.sql.quoting import identifier, literal
 
 _STORED_AS = {
@@ -25,18 +27,37 @@ _STORED_AS = {
 }
 
 
-def find_sources(project: Project) -> dict[str, list[Path]]:
-    """Each source's files, by its lower-cased name. A file that matches twice counts once."""
+def find_sources(project: Project, copies: Copies) -> dict[str, list[Path]]:
+    """Each source's files, by its lower-cased name. Remote ones are still to be fetched."""
     where = project.folder / PROJECT_FILE
     sources: dict[str, list[Path]] = {}
     for name, given in project.settings.sources.items():
-        patterns = [given.path] if isinstance(given.path, str) else given.path
         if name.lower() in sources:
             raise ConfigError(f"{where}: two sources are named {name}, ignoring case. Rename one.")
-        if not patterns or not all(pattern.strip() for pattern in patterns):
-            raise ConfigError(f"{where}: the source {name} has no path. Give it one, or remove it.")
-        files: dict[Path, Path] = {}
-        for pattern in patterns:
+        if given.database is not None:
+            copy = table_copy(project, name.lower(), copies, f"{where}, source {name}")
+            sources[name.lower()] = [copy]
+        elif given.table or given.query:
+            raise ConfigError(
+                f"{where}: the source {name} has no database. Give it the URL of one."
+            )
+        else:
+            sources[name.lower()] = _files_of(project, name, given.patterns, copies)
+    return sources
+
+
+def _files_of(project: Project, name: str, patterns: Sequence[str], copies: Copies) -> list[Path]:
+    """A file that matches twice counts once."""
+    where = project.folder / PROJECT_FILE
+    if not patterns or not all(pattern.strip() for pattern in patterns):
+        raise ConfigError(f"{where}: the source {name} has no path. Give it one, or remove it.")
+    files: dict[Path, Path] = {}
+    for pattern in patterns:
+        if is_address(pattern):
+            found = copies.matching(pattern, f"{where}, source {name}")
+            advice = "Check the bucket and the path, whose case matters."
+        else:
+            advice = "Paths are relative to the project's folder."
             try:
                 found = matching_files(project.folder, pattern)
             except OSError as error:
@@ -44,14 +65,10 @@ def find_sources(project: Project) -> dict[str, list[Path]]:
                     f"{where}: {error.filename}, of the source {name}, cannot be listed:"
                     f" {error.strerror}. Check the path and its permissions."
                 ) from None
-            if not found:
-                raise ConfigError(
-                    f"{where}: no file matches {pattern}, the source {name}. Paths are relative to"
-                    " the project's folder."
-                )
-            files |= {file.resolve(): file for file in found}
-        sources[name.lower()] = list(files.values())
-    return sources
+        if not found:
+            raise ConfigError(f"{where}: no file matches {pattern}, the source {name}. {advice}")
+        files |= {file.resolve(): file for file in found}
+    return list(files.values())
 
 
 def matching_files(folder: Path, pattern: str) -> list[Path]:
@@ -80,15 +97,16 @@ def read_source(
         encoding=source.encoding,
         numbered=numbered,
     )
+    first = printable(files[0])
     for column, kind in types.items():
         if column not in relation.columns:
             raise ConfigError(
-                f"{where}: types names {column}, but {files[0]} has no such column."
+                f"{where}: types names {column}, but {first} has no such column."
                 f"{did_you_mean(column, relation.columns) or ' Correct or remove it.'}"
             )
         if not is_stored_as(kind, relation.columns[column]):
             raise ConfigError(
-                f"{where}: {column} is {relation.columns[column]} in {files[0]}, a file with types"
+                f"{where}: {column} is {relation.columns[column]} in {first}, which has types"
                 " of its own. Remove it from types, and cast it in the model."
             )
     return relation
@@ -122,10 +140,7 @@ def read_typed(
     if not types:
         return read_files(files, None, scratch, encoding=encoding, numbered=numbered)
     written = {contract_spelling(column): column for column in types}
-    columns = tuple(
-        Column(spelling, Type.STRING if types[column] == "text" else Type(types[column]), "")
-        for spelling, column in written.items()
-    )
+    columns = tuple(Column(spelling, kind, "") for spelling, kind in as_types(types).items())
     table = Table(f"the source {name}", "row", (), (), columns)
     relation = read_files(
         files,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from sayan.contract import INPUT_TABLES, Domain
@@ -63,7 +64,10 @@ def diagnose(
     if raw:
         tables = frozenset(t for t in graph.inputs if raw.keys() & set(graph.sources_behind(t)))
         peers = frozenset(each for files in raw.values() for each in files)
-        return Unreadable(error, left_out(peers), tables, frozenset(named), peers)
+        paths = left_out(peers)
+        if direct := raw.keys() & session.models.direct_sources:
+            named.update(source for each in paths for source in _sources_in(session, each))
+        return Unreadable(error, paths, tables | direct, frozenset(named), peers)
     for table, files in find_table_files(project.folder, INPUT_TABLES).tables.items():
         if file in files:
             paths = left_out(files)
@@ -138,7 +142,7 @@ def _fed_by(
 ) -> set[SourceName]:
     """By the best evidence that there is: the file before, its series, its name, or its peers."""
     path = printable(project.relative(file))
-    if fed_before := {each.data_source for each in known if each.path == path}:
+    if fed_before := {each.data_source for each in known if _stands_for(path, each.path)}:
         return fed_before
     if fault.named_sources:
         return set()
@@ -148,6 +152,12 @@ def _fed_by(
         or {each.data_source for each in known if _is_named_in(path, each.data_source)}
         or {each.data_source for each in known if each.path in peers}
     )
+
+
+def _stands_for(path: str, file: str) -> bool:
+    """A store that cannot be listed gives no files, but only the folder or pattern asked for."""
+    patterns = (path, f"{path}/*", path.replace("**/", "")) if "://" in path else ()
+    return path == file or any(fnmatchcase(file, pattern) for pattern in patterns)
 
 
 def _is_named_in(path: str, source: SourceName) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from sayan.errors import printable
 from sayan.sql.records import RecordTable
 from sayan.store.receipts import Receipts
 
@@ -11,7 +12,7 @@ from sayan.store.receipts import Receipts
 @dataclass(frozen=True)
 class FeedSource:
     path: str
-    """From the project's folder: a file, or a connector's folder."""
+    """A file or a connector's folder: from the project's folder, or its address if remote."""
     data_source: str | None
     is_readable: bool = True
 
@@ -28,5 +29,5 @@ def of_files(receipts: Receipts, raw_files: Mapping[str, list[Path]]) -> Iterato
             if feed.is_file and key not in receipts.connectors:
                 yield from (FeedSource(key, source) for source in feed.sources)
     for raw_source, files in raw_files.items():
-        for path in map(str, files):
+        for path in map(printable, files):
             yield from (FeedSource(path, s) for s in receipts.sources_fed_by(raw_source, path))

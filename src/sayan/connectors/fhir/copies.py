@@ -6,6 +6,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from sayan.connectors.base import Workspace
+from sayan.copies import lasting_path
 from sayan.inputs.deliveries.dates import dates_of_paths
 from sayan.sql.quoting import literal, literals
 
@@ -24,8 +25,9 @@ def is_current(reason: str) -> str:
 def date_files(workspace: Workspace, export: Path, found: Sequence[Path]) -> None:
     """Makes `file_date`, with the days that each file's export may be of."""
     root = workspace.project if export.is_relative_to(workspace.project) else export.parent
-    dates = dates_of_paths([file.relative_to(root) for file in found])
-    periods = [dates[file.relative_to(root)] for file in found]
+    paths = [lasting_path(file) or file.relative_to(root) for file in found]
+    dates = dates_of_paths(paths)
+    periods = [dates[path] for path in paths]
     workspace.db.execute(
         """create table file_date as
         select unnest($1) as path,

@@ -12,7 +12,7 @@ from pathlib import Path
 import duckdb
 
 from sayan import gzipped
-from sayan.errors import ConfigError, InputError
+from sayan.errors import ConfigError, InputError, printable
 from sayan.inputs.files.find import files_under
 from sayan.inputs.files.text.decoding import as_utf8
 
@@ -27,7 +27,8 @@ def find(path: Path) -> tuple[list[Path], list[str]]:
     """The export's files, and notices of any others that may hold resources."""
     if not path.exists():
         raise ConfigError(
-            f"{path} does not exist. Set the fhir connector's path to the export's folder or file."
+            f"{printable(path)} does not exist. Set the fhir connector's path to the export's"
+            " folder or file."
         )
     try:
         found = list(files_under(path))
@@ -84,7 +85,7 @@ def unnamed(export: Path, files: Sequence[Path], types: Collection[str]) -> Iter
         raise InputError(
             "cannot be read. Copy it again.",
             next(named_in(str(error), named), named[0] if len(named) == 1 else export),
-            label=f"A file in {folder}",
+            label=f"A file in {printable(folder)}",
         ) from None
     except InputError as error:
         file = error.file
@@ -93,7 +94,8 @@ def unnamed(export: Path, files: Sequence[Path], types: Collection[str]) -> Iter
         if file.parent == folder and _JSON.sub("", file.name) in types:
             raise
         size = f"{file.stat().st_size} bytes" if file.exists() else "a broken link"
-        label = f"{folder}, file {files.index(file) + 1} of {len(files)} by name ({size})"
+        place = f"file {files.index(file) + 1} of {len(files)} by name"
+        label = f"{printable(folder)}, {place} ({size})"
         raise replace(error, label=label) from None
 
 

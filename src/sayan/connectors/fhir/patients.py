@@ -20,7 +20,7 @@ from sayan.connectors.fhir.mapping import KEPT, PATIENT_ID, ResourceMapping, wit
 from sayan.connectors.fhir.providers import POSTAL_ADDRESS
 from sayan.contract.declare import string
 from sayan.contract.table import Table
-from sayan.errors import ConfigError, InputError
+from sayan.errors import ConfigError, InputError, printable
 from sayan.inputs.files import read_files
 from sayan.sql.quoting import literal
 
@@ -172,7 +172,8 @@ def link_persons(workspace: Workspace, system: str | None, crosswalk: Path | Non
     ).fetchall()
     if patients and not linked:
         raise ConfigError(
-            f"{crosswalk}: no patient_id is the id of a Patient in the export. Check that column."
+            f"{printable(crosswalk)}: no patient_id is the id of a Patient in the export. Check"
+            " that column."
             if crosswalk
             else f"No Patient has an identifier of the system {system}. Set person_identifier to"
             " an identifier.system, exactly as the export spells it."

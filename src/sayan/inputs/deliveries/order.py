@@ -10,6 +10,7 @@ from os.path import relpath
 from pathlib import Path, PurePath
 
 from sayan.contract import Type
+from sayan.copies import lasting_path
 from sayan.engines import Engine
 from sayan.errors import InputError, printable
 from sayan.inputs.deliveries.dates import Period, dates_of_paths
@@ -192,7 +193,7 @@ def _files_by_name(feed: Feed, project: Path) -> dict[str, dict[PurePath, Path]]
             with open_zip(file) as archive:
                 members = visible_members(archive)
         for member in members:
-            path = PurePath(relpath(file, project), member.lstrip("/"))
+            path = PurePath(lasting_path(file) or relpath(file, project), member.lstrip("/"))
             found[path.name][path] = file
     return found
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from sayan.contract.table import Table, Type
-from sayan.errors import InputError
+from sayan.copies import lasting_path
+from sayan.errors import InputError, printable
 from sayan.inputs.files.names import contract_spelling
 from sayan.inputs.files.parsed import FILE_COLUMN, FILE_NUMBER, ParsedFile, Reading, Scan, Selected
 from sayan.sql.expressions import union_all
@@ -52,7 +53,21 @@ def _longer_names(parsed_files: Sequence[ParsedFile]) -> dict[Path, str]:
     """Files of one name, as in 2025/03/claims.csv, go by the folders that tell them apart."""
     times = Counter(parsed.path.name for parsed in parsed_files)
     paths = {each.data: each.path.absolute() for each in parsed_files if times[each.path.name] > 1}
+    remote = {data: path for data, path in paths.items() if lasting_path(path)}
+    own = {data: path for data, path in paths.items() if data not in remote}
+    buckets = {printable(path).split("/")[2] for path in remote.values()}
+    if not own and len(buckets) == 1:
+        return _from_shared_folder(remote)
+    addresses = {data: printable(path) for data, path in remote.items()}
+    return addresses | _from_shared_folder(own, with_folder=bool(remote))
+
+
+def _from_shared_folder(
+    paths: Mapping[Path, Path], *, with_folder: bool = False
+) -> dict[Path, str]:
     shared = Path(commonpath([path.parent for path in paths.values()]) if paths else "")
+    if with_folder:
+        shared = shared.parent
     # With their year, so that no name changes when the next year's folder appears.
     while shared.name.rpartition("=")[2].isdigit():
         shared = shared.parent
@@ -114,7 +129,7 @@ def _refuse_partial_columns(parsed_files: Sequence[ParsedFile], names: Sequence[
             other = next(other for other in parsed_files if absent[0] in other.columns)
             more = f" (and lacks {len(absent) - 1} more)" if absent[1:] else ""
             raise InputError(
-                f"has no column {absent[0]}{more}, though {other.path} has. "
+                f"has no column {absent[0]}{more}, though {printable(other.path)} has. "
                 "Add the column, or use --fill-missing to read it as null in this file.",
                 parsed.file,
                 member=parsed.member,
@@ -127,7 +142,9 @@ def _common_type(name: str, parsed_files: Sequence[ParsedFile], reading: Reading
     if common := common_type(sides):
         return common
     examples = {side.type: files[side] for side in sides}
-    found = " but ".join(f"{type_name} in {each.path}" for type_name, each in examples.items())
+    found = " but ".join(
+        f"{type_name} in {printable(each.path)}" for type_name, each in examples.items()
+    )
     *_, last = examples.values()
     raise InputError(
         f"Column {name} is {found}, and no one type holds all its values unchanged. "

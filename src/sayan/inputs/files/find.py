@@ -8,10 +8,17 @@ from sayan.errors import InputError
 from sayan.inputs.files.formats import is_readable, looks_like_data, unreadable
 from sayan.inputs.files.names import is_ignored
 
-__all__ = ["FoundFiles", "files_under", "find_table_files", "is_ignored"]
+__all__ = [
+    "TABLE_FORMAT_LOGS",
+    "FoundFiles",
+    "files_under",
+    "find_table_files",
+    "is_ignored",
+    "table_format_error",
+]
 
 # These formats keep replaced files beside the current ones, so reading all would repeat rows.
-_TABLE_FORMAT_LOGS = ("_delta_log", ".hoodie", "metadata/*.metadata.json")
+TABLE_FORMAT_LOGS = ("_delta_log", ".hoodie", "metadata/*.metadata.json")
 
 
 @dataclass(frozen=True)
@@ -73,16 +80,20 @@ def _visible_entries(folder: Path) -> list[Path]:
     return sorted(entry for entry in folder.iterdir() if not is_ignored(entry))
 
 
+def table_format_error(folder: Path) -> InputError:
+    return InputError(
+        "this is a Delta, Iceberg or Hudi table, whose files may include replaced "
+        "rows. Export its current rows as plain Parquet.",
+        folder,
+    )
+
+
 def files_under(entry: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
     """The visible files at any depth of a folder, in order of name, or the one file itself."""
     if not entry.is_dir():
         yield entry
-    elif any(next(entry.glob(log), None) for log in _TABLE_FORMAT_LOGS):
-        raise InputError(
-            "this is a Delta, Iceberg or Hudi table, whose files may include replaced "
-            "rows. Export its current rows as plain Parquet.",
-            entry,
-        )
+    elif any(next(entry.glob(log), None) for log in TABLE_FORMAT_LOGS):
+        raise table_format_error(entry)
     elif entry.resolve() not in above:  # A link may lead back up.
         for child in _visible_entries(entry):
             yield from files_under(child, (*above, entry.resolve()))

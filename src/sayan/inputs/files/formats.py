@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from sayan.copies import is_table_copy
 from sayan.errors import InputError
 from sayan.inputs.files.archive import read_archive
 from sayan.inputs.files.json_lines import read_json_lines
 from sayan.inputs.files.parquet import read_parquet
 from sayan.inputs.files.parsed import ParsedFile, Reading
+from sayan.inputs.files.table_copy import read_table_copy
 from sayan.inputs.files.text.reader import read_text
 from sayan.inputs.files.workbook import read_workbook
 
@@ -54,6 +56,8 @@ def unreadable(file: Path) -> InputError:
 
 
 def parse_file(file: Path, reading: Reading) -> list[ParsedFile]:
+    if is_table_copy(file):
+        return [read_table_copy(file, reading)]
     if format_suffix(file) == _ARCHIVE:
         # What may be data but cannot be read is refused rather than passed over.
         return read_archive(file, reading, may_be_data, _read_one)

@@ -27,7 +27,7 @@ def is_ignored(entry: Path) -> bool:
 
 def refuse_undecodable_name(file: Path) -> None:
     """The engine takes a path as UTF-8 text, so it cannot open such a file."""
-    if printable(file.absolute()) != str(file.absolute()):
+    if re.search("[\ud800-\udfff]", str(file.absolute())):
         raise InputError(
             "the name of this file, or of a folder above it, is not UTF-8. Rename it.", file
         )

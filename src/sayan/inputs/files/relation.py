@@ -10,7 +10,7 @@ import duckdb
 from sayan.clock import default_run_time
 from sayan.contract.table import Table
 from sayan.engines import local
-from sayan.errors import InputError
+from sayan.errors import InputError, printable
 from sayan.inputs.files.combine import combine, with_folder_columns
 from sayan.inputs.files.formats import parse_file
 from sayan.inputs.files.names import refuse_undecodable_name
@@ -158,5 +158,5 @@ def _explain(files: Sequence[Path], reading: Reading, message: str) -> InputErro
         f"loading failed ({kind}), though no fault was found in the data. "
         "Check that there is enough memory and disk space, and that no file is being written.",
         None if more else files[0],
-        label=f"{files[0]}{more}",
+        label=f"{printable(files[0])}{more}",
     )

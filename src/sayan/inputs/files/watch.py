@@ -13,6 +13,11 @@ class ChangedFileError(InputError):
     """Stops the whole run: whose rows a file that is still being written holds cannot be told."""
 
 
+def changed_file_error(file: Path, shown_as: str | None = None) -> ChangedFileError:
+    problem = "changed while it was being read. Wait until it is complete, and run again."
+    return ChangedFileError(problem, file, label=shown_as)
+
+
 class Watch:
     """Files that must stay as they were when they were added."""
 
@@ -37,11 +42,7 @@ class Watch:
     def _refuse_change(self) -> None:
         for file, (stamp, name) in self._files.items():
             if _stamp(file) != stamp:
-                raise ChangedFileError(
-                    "changed while it was being read. Wait until it is complete, and run again.",
-                    file,
-                    label=name,
-                ) from None
+                raise changed_file_error(file, name) from None
 
 
 def _stamp(file: Path) -> _Stamp:

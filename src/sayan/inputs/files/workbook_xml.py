@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.parsers.expat import ExpatError
 from zipfile import ZipFile
 
-from sayan.errors import InputError
+from sayan.errors import InputError, printable
 from sayan.inputs.files import limits
 from sayan.inputs.files.archive import open_zip
 from sayan.inputs.files.workbook_extent import check_extents
@@ -65,5 +65,5 @@ def _refuse_uncalculated(file: Path, xml: bytes) -> None:
             "has a formula that was never calculated. "
             "Open the workbook in a spreadsheet, and save it again.",
             file,
-            label=f"{file}, cell {formula[1].decode()}",
+            label=f"{printable(file)}, cell {formula[1].decode()}",
         )

@@ -10,11 +10,13 @@ from sayan.inputs.feed import Feed, FileFeed
 from sayan.inputs.files import find_table_files
 from sayan.inputs.files.names import printable
 from sayan.inputs.files.watch import Watch
+from sayan.inputs.remote import local_only
 from sayan.project.control_totals import control_totals_file
 from sayan.project.project import PROJECT_FILE
 from sayan.run.feeds.connectors import ConnectorFeed, ConnectorRun, configured_connectors
 from sayan.run.feeds.neighbours import unread_neighbours
 from sayan.run.feeds.queries import ModelFeed, TableFeed
+from sayan.run.feeds.sources import SourceFileFeed
 from sayan.run.session import Session
 from sayan.store.receipts import Receipts
 
@@ -33,18 +35,28 @@ def find_supply(session: Session, before: Receipts, left_out: Collection[Path]) 
     project, graph = session.project, session.models.graph
     found = find_table_files(project.folder, () if project.host else INPUT_TABLES)
     sourced = {file.resolve() for files in session.models.source_files.values() for file in files}
-    files = {name: own for name, own in found.tables.items() if name not in graph.inputs}
+    direct = {name: session.models.source_files[name] for name in session.models.direct_sources}
+    mapped = {*graph.inputs, *direct}
+    files = {name: own for name, own in found.tables.items() if name not in mapped}
     for name in found.tables.keys() - files.keys():
         if others := [file for file in found.tables[name] if file.resolve() not in sourced]:
+            if name in direct:
+                raise ConfigError(
+                    f"Both {others[0]} and the source {name} in {PROJECT_FILE} supply {name}."
+                    " Remove one, or list the file among that source's paths."
+                )
             raise ConfigError(
                 f"Both {others[0]} and {graph.models[name].file} supply {name}. Remove one, or"
                 f" list the file under sources in {PROJECT_FILE} and read it in the model."
             )
-    files = {name: tuple(f for f in own if f not in left_out) for name, own in files.items()}
+    files = {
+        name: tuple(file for file in own if file not in left_out)
+        for name, own in {**files, **direct}.items()
+    }
     if left_out:
         upstream = (table.upstream_columns for table in before.tables.values())
         session.models.leave_out(left_out, {raw: c for own in upstream for raw, c in own.items()})
-    watch = Watch(file for own in files.values() for file in own)
+    watch = Watch(file for own in files.values() for file in local_only(own))
     configured = configured_connectors(session, before)
     connectors = [run for run in configured if run.named_paths.isdisjoint(left_out)]
 
@@ -69,7 +81,7 @@ def find_supply(session: Session, before: Receipts, left_out: Collection[Path]) 
     )
     notices = [
         *map(_was_not_used, unused),
-        *unread_neighbours(session.models.source_files, known),
+        *unread_neighbours(session.models.source_files, known, session.models.copies),
         *session.models.unused(),
         *(notice for run in connectors for notice in run.receipt.notices),
         *_passed_over_tables(session, files),
@@ -84,6 +96,8 @@ def _own_feeds(session: Session, table: str, files: Sequence[Path] | None) -> Se
         return project.host.feeds(session.engine, table)
     if table in session.models.graph.inputs:
         return [ModelFeed(session.models, table)] if session.models.can_run(table) else []
+    if table in session.models.direct_sources:
+        return [SourceFileFeed(session.models, file) for file in files or ()]
     if files is not None:
         return [FileFeed(file, project.folder) for file in files]
     return [TableFeed(session.engine, table)] if _is_in_target(session, table) else []
@@ -102,4 +116,5 @@ def _passed_over_tables(session: Session, files: Mapping[str, Sequence[Path]]) -
     schema = session.engine.schema("input_layer")
     for name, own in files.items():
         if own and _is_in_target(session, name):
-            yield f"The target's own {schema}.{name} was not used: {own[0]} supplies {name}."
+            supplier = printable(own[0])
+            yield f"The target's own {schema}.{name} was not used: {supplier} supplies {name}."

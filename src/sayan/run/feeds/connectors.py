@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
@@ -14,6 +14,7 @@ from sayan.engines import local
 from sayan.errors import ConfigError, InputError, QueryError
 from sayan.inputs.feed import Feed, digest_of_files
 from sayan.inputs.files.watch import Watch
+from sayan.inputs.remote import is_address
 from sayan.project.project import PROJECT_FILE
 from sayan.run.session import Session
 from sayan.sql.expressions import union_all
@@ -45,7 +46,9 @@ class ConnectorRun:
     @property
     def named_paths(self) -> set[Path]:
         texts = (value for value in dict(self._connector).values() if isinstance(value, str))
-        return {self._session.project.path(text).resolve() for text in texts}
+        project, copies = self._session.project, self._session.models.copies
+        paths = (copies.path_of(t) if is_address(t) else project.path(t) for t in texts)
+        return {path.resolve() for path in paths}
 
     @property
     def named_sources(self) -> list[str]:
@@ -84,6 +87,7 @@ class ConnectorRun:
         project, spill = self._session.project, self._session.engine.scratch
         scratch = spill / self.key
         scratch.mkdir(exist_ok=True)
+        where = f"{project.folder / PROJECT_FILE}, the {self.kind} connector"
         try:
             with (
                 local.connect(scratch / "spill", project.options.memory_limit) as db,
@@ -97,6 +101,7 @@ class ConnectorRun:
                     run_date=project.timestamp.date(),
                     extension_prefix=project.variables.passthrough.prefix,
                     watch=self._watch,
+                    fetch=partial(self._session.models.copies.fetch_whole, where=where),
                 )
         except QueryError as error:
             raise InputError(f"The {self.kind} files cannot be read: {error}") from None

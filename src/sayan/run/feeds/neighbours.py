@@ -7,9 +7,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 
 from sayan.contract import INPUT_TABLES
+from sayan.copies import lasting_path
 from sayan.inputs.deliveries.dates import date_of_path
 from sayan.inputs.files.formats import looks_like_data
 from sayan.inputs.files.names import is_ignored, printable
+from sayan.inputs.remote import Copies
 from sayan.project.project import PROJECT_FILE
 
 _MOST_NAMED = 5
@@ -28,17 +30,19 @@ _PLAIN_WORDS = frozenset(
 
 
 def unread_neighbours(
-    sources: Mapping[str, Sequence[Path]], known: Collection[Path]
+    sources: Mapping[str, Sequence[Path]], known: Collection[Path], copies: Copies
 ) -> Iterator[str]:
     """One notice for each folder. `known` has the resolved paths that need none."""
     folders: dict[Path, list[str]] = {}
     for name, files in sources.items():
         for folder in dict.fromkeys(file.parent for file in files):
-            folders.setdefault(folder.resolve(), []).append(name)
+            folders.setdefault(folder if lasting_path(folder) else folder.resolve(), []).append(
+                name
+            )
     own = (file.name for files in sources.values() for file in files)
     words = _PLAIN_WORDS | {w.lower() for name in own for w in _WORD.findall(name) if w.isalpha()}
     for folder, names in folders.items():
-        if not (unread := _unread_in(folder, known)):
+        if not (unread := _unread_in(folder, known, copies)):
             continue
         # The files that can be named in full are the likeliest to be a delivery.
         shown = sorted({_shown(file, words) for file in unread}, key=lambda n: ("*" in n, n))
@@ -50,13 +54,17 @@ def unread_neighbours(
         )
 
 
-def _unread_in(folder: Path, known: Collection[Path]) -> list[Path]:
+def _files_in(folder: Path) -> list[Path]:
     try:
         with os.scandir(folder) as entries:
-            files = [Path(entry) for entry in entries if entry.is_file()]
+            return [Path(entry) for entry in entries if entry.is_file()]
     except OSError:
         # A file can be read in a folder that cannot be listed.
         return []
+
+
+def _unread_in(folder: Path, known: Collection[Path], copies: Copies) -> list[Path]:
+    files = copies.listed_in(folder) if lasting_path(folder) else _files_in(folder)
     if any(each in known for each in (folder, *folder.parents)):
         return []
     data = (file for file in files if looks_like_data(file) and not is_ignored(file))

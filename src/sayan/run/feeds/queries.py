@@ -8,6 +8,7 @@ from sayan.engines import Engine
 from sayan.errors import QueryError, SayanError
 from sayan.inputs.destination import Arrival
 from sayan.inputs.feed import Feed, Query
+from sayan.inputs.remote import local_only
 from sayan.project.raw_traces import trace
 from sayan.project.runner import ModelRunner
 from sayan.sql.model import UserQuery
@@ -48,6 +49,9 @@ class ModelFeed(Feed):
         graph = self._models.graph
         # A function such as read_csv may miss its file, and that error would end the whole run.
         if any(graph.models[name].has_table_function for name in graph.needed_for([self._table])):
+            return {}
+        # Nor are they worth a copy of remote data.
+        if local_only(self.files) != self.files:
             return {}
         return engine.columns(UserQuery(self._models.prepared(self._table, stored=False)))
 

@@ -7,11 +7,14 @@ them all, while the engine tests the values.
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NoReturn
+from pathlib import Path
+from typing import NoReturn, Protocol
+
+from duckdb import DuckDBPyConnection
 
 from sayan.contract.table import Type
 from sayan.errors import InputError
-from sayan.inputs.files.text.cells import Cells
+from sayan.inputs.files.parsed import Scan
 from sayan.sql.quoting import literal, literals
 
 VALUE = "cell_value"
@@ -24,11 +27,25 @@ _MAY_BE_AN_ID_OR_DATE = re.compile(r"\d{5}|(\d\D*){7}|\d[. ]\d\d?[. ]\d")
 _IDENTIFYING_NUMBERS = ("latitude", "longitude")
 
 
+class TextCells(Protocol):
+    """Rows of text: those of a text file, as in `Cells`, or of a database's table."""
+
+    @property
+    def file(self) -> Path: ...
+    @property
+    def data(self) -> Path: ...
+    @property
+    def scan(self) -> Scan: ...
+    @property
+    def connection(self) -> DuckDBPyConnection: ...
+    def first(self, condition: str, value: str = ...) -> tuple[int, str]: ...
+
+
 @dataclass(frozen=True)
 class Values:
     """One column's values, trimmed and without blanks."""
 
-    cells: Cells
+    cells: TextCells
     field: str
     name: str
     type: Type
@@ -74,7 +91,7 @@ def has_shape(shapes: list[str]) -> str:
     return f"shape in {literals(shapes)}"
 
 
-def collect_values(cells: Cells, columns: Mapping[str, tuple[str, Type]]) -> list[Values]:
+def collect_values(cells: TextCells, columns: Mapping[str, tuple[str, Type]]) -> list[Values]:
     """One pass over the file. `columns` gives each field's name and type."""
     execute = cells.connection.execute
     fields = ", ".join(columns)
