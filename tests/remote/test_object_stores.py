@@ -68,6 +68,7 @@ def test_a_month_of_deliveries(tmp_path, bucket, monkeypatch):
             "one/2024/03/fills.csv": f"{HEADER}A,3/7/2024,10,one\n",
             "one/2024/04/fills.csv": f"{HEADER}A,3/7/2024,12,one\n",
             "one/2024/04/fills_corrected.txt": HEADER,
+            "totals.csv": "table,file_name,paid_amount\npharmacy_claim,2024/04/fills.csv,12\n",
         }
     )
     paths = [f"{bucket.url}/one/*/*/fills.csv", "two.csv"]
@@ -76,6 +77,7 @@ def test_a_month_of_deliveries(tmp_path, bucket, monkeypatch):
         {"fills": {"path": paths, "types": {"filled": "date", "paid": "decimal"}, "paid": "paid"}},
         {"models/pharmacy_claim.sql": FILLS, "two.csv": f"{HEADER}B,3/7/2024,5,two\n"},
         deliveries=[{"table": "pharmacy_claim", "combine": "by_key"}],
+        control_totals=f"{bucket.url}/totals.csv",
     )
     built = build(tmp_path)
     assert built.rows("pharmacy_claim", "claim_id, paid_amount, file_name") == [
@@ -87,6 +89,7 @@ def test_a_month_of_deliveries(tmp_path, bucket, monkeypatch):
         (f"{bucket.url}/one/2024/04/fills.csv", 12),
         ("two.csv", 5),
     ]
+    assert built.rows("data_quality.control_total", "status") == ["agrees"]
     assert "beside those of the source fills: fills_corrected.txt" in str(built.result.notices)
 
     deny(monkeypatch, ["get_object"], "one/")

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from sayan.contract import INPUT_TABLES, Column, Table, Type
 from sayan.engines import local
-from sayan.errors import ConfigError, InputError, did_you_mean
+from sayan.errors import ConfigError, InputError, did_you_mean, printable
 from sayan.inputs.files import read_files
+from sayan.inputs.remote import Copies, is_address
 from sayan.project.project import PROJECT_FILE, Project
 from sayan.sql.quoting import identifier
 from sayan.transform.normalize.casting import cast
@@ -24,18 +25,21 @@ _LAYOUT = Table(
 )
 
 
-def control_totals_file(project: Project) -> Path | None:
+def control_totals_file(project: Project, copies: Copies) -> Path | None:
     setting = project.settings.control_totals
+    if setting and is_address(setting):
+        return copies.fetch_whole(setting, f"{project.folder / PROJECT_FILE}, control_totals")
     return project.path(setting) if setting else None
 
 
-def read_control_totals(project: Project, scratch: Path) -> list[ControlTotal]:
-    if (file := control_totals_file(project)) is None:
+def read_control_totals(project: Project, copies: Copies) -> list[ControlTotal]:
+    scratch = copies.scratch
+    if (file := control_totals_file(project, copies)) is None:
         return []
     if not file.is_file():
         raise ConfigError(
-            f"{project.folder / PROJECT_FILE}: control_totals names {file}, which is not a file."
-            " Paths are relative to the project's folder."
+            f"{project.folder / PROJECT_FILE}: control_totals names {printable(file)}, which is not"
+            " a file. Local paths are relative to the project's folder."
         )
     relation = read_files([file], _LAYOUT, scratch, run_date=project.timestamp.date())
     _refuse_unclear_columns(file, list(relation.columns))

@@ -62,7 +62,7 @@ def keep_books(session: Session, receipts: Receipts) -> Books:
     accounts = mapping.accounts(receipts)
     given = [
         each
-        for each in read_control_totals(session.project, session.engine.scratch)
+        for each in read_control_totals(session.project, session.models.copies)
         if not all(map(session.project.is_turned_off, INPUT_TABLES[each.table].domains))
     ]
     controls = control_totals.check_totals(given, receipts, accounts)

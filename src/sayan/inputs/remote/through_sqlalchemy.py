@@ -64,7 +64,7 @@ def declared_types(connection: Connection, table: Sequence[NamePart]) -> dict[st
     try:
         with warnings.catch_warnings(action="ignore"):
             found = sqlalchemy.inspect(connection).get_columns(name, ".".join(schema) or None)
-    except (sqlalchemy.exc.SQLAlchemyError, NotImplementedError):
+    except Exception:  # Each dialect has errors of its own.
         return {}
     declared: dict[str, Type] = {}
     for column in found:

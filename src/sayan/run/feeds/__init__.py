@@ -73,7 +73,7 @@ def find_supply(session: Session, before: Receipts, left_out: Collection[Path]) 
         )
 
     read = sourced.union(*(run.named_paths for run in configured))
-    if totals := control_totals_file(project):
+    if totals := control_totals_file(project, session.models.copies):
         read.add(totals.resolve())
     unused = () if project.host else (file for file in found.unused if file.resolve() not in read)
     known = read.union(
