@@ -111,6 +111,12 @@ def test_a_drivers_words_lose_secrets_and_values(tmp_path, monkeypatch, url, sai
     assert database.cause(Exception(said), "select * from raw.claims") == shown
 
 
+def test_an_error_that_is_a_code_and_a_message_stays_readable(tmp_path):
+    error = Exception(1146, "Table 'raw.claims' doesn't exist")
+    cause = Database(SQLITE, tmp_path, "").cause(error, "select * from raw.claims")
+    assert cause == "Table raw.claims doesn't exist"
+
+
 @pytest.mark.parametrize(
     ("extra", "files", "message"),
     [

@@ -111,7 +111,10 @@ class Database:
 
     def cause(self, error: BaseException, sql: str | None) -> str:
         """A driver's words. Once `sql` was sent, they may quote rows as well as secrets."""
-        text = without_secrets(str(getattr(error, "orig", None) or error), self._secrets)
+        own = getattr(error, "orig", None) or error
+        # PyMySQL and pyodbc give a code and a message, which would print as a quoted pair.
+        is_pair = len(own.args) == 2 and isinstance(own.args[1], str)
+        text = without_secrets(own.args[1] if is_pair else str(own), self._secrets)
         text = " ".join(_ECHO_OF_QUERY.split(text)[0].split())
         text = re.sub(r"^[A-Z_]+: .*?(ERROR|FATAL): ", "", text)
         if sql is not None:

@@ -23,7 +23,12 @@ _DECLARED = {
     sqlalchemy.Date: Type.DATE,
     sqlalchemy.String: Type.STRING,
 }
-_GROUPS = {"STRING": Type.STRING, "NUMBER": Type.DECIMAL, "DATETIME": Type.TIMESTAMP}
+_GROUPS = {
+    "STRING": Type.STRING,
+    "NUMBER": Type.DECIMAL,
+    "DATE": Type.DATE,
+    "DATETIME": Type.TIMESTAMP,
+}
 
 
 def quoting(connection: Connection) -> Quoting:
