@@ -52,8 +52,7 @@ class Copies:
 
     def listed_in(self, folder: Path) -> list[Path]:
         """The files that were seen in a remote folder, whether or not they matched."""
-        seen = (file for store in self._stores.values() for file in store.seen)
-        return [file for file in seen if file.parent == folder]
+        return [file for store in self._stores.values() for file in store.seen.get(folder, ())]
 
     def fetch(self, files: Iterable[Path]) -> None:
         for file in files:

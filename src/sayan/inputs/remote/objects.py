@@ -52,7 +52,8 @@ class Store:
             )
         self._scheme, self._scratch = scheme, scratch
         self._system: Any = None
-        self.seen: set[Path] = set()
+        self.seen: dict[Path, set[Path]] = {}
+        """The files that listings showed, by folder."""
 
     @property
     def system(self) -> Any:
@@ -122,8 +123,14 @@ class Store:
             entries: list[_Entry] = self.system.ls(folder, detail=True)
         except FileNotFoundError:
             return []
-        self.seen.update(self.path(each["name"]) for each in entries if each["type"] == "file")
+        for entry in entries:
+            if entry["type"] == "file":
+                self._see(entry)
         return entries
+
+    def _see(self, entry: _Entry) -> None:
+        file = self.path(entry["name"])
+        self.seen.setdefault(file.parent, set()).add(file)
 
     def _at(self, name: str) -> Iterator[_Entry]:
         try:
@@ -154,7 +161,7 @@ class Store:
         for name, entry in inside.items():
             is_marker = not entry["size"] and (name in folders or name.endswith(("/", "$folder$")))
             if not is_marker and not any(map(_is_hidden, name.split("/"))):
-                self.seen.add(self.path(entry["name"]))
+                self._see(entry)
                 yield entry
 
 
