@@ -131,6 +131,32 @@ models:
 """,
 }
 
+HOOKS = {
+    "dbt_project.yml": FILES["dbt_project.yml"]
+    + """
+on-run-start: "{{ helpers.record('start') }}"
+on-run-end: ["{{ helpers.record('end', results, schemas) }}"]
+""",
+    "dbt_packages/helpers/dbt_project.yml": """
+name: helpers
+on-run-start: ["{{ helpers.record('package start') }}"]
+on-run-end: "{{ helpers.record('package end') }}"
+""",
+    "dbt_packages/helpers/macros/record.sql": """
+{% macro record(hook, results=[], schemas=[]) %}
+  create sequence if not exists turn;
+  create table if not exists fired (
+    turn integer, run text, hook text, has_core boolean, built text[], schemas text[]);
+  insert into fired
+  select nextval('turn'), '{{ invocation_id }} {{ run_started_at }}', '{{ hook }}', count(*) > 0,
+    {{ results | selectattr('status', 'eq', 'success') | map(attribute='node.name') | list }},
+    {{ schemas }}
+  from duckdb_tables() where schema_name = 'core'
+{% endmacro %}
+""",
+}
+"""Laid over `FILES`, it has each hook of the project and of a package record itself."""
+
 
 def write_files(folder, files):
     for name, text in files.items():

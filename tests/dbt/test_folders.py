@@ -6,6 +6,7 @@ import sys
 import pytest
 
 import sayan
+from sayan.dbt.copying import copy_project
 from sayan.dbt.packages import find_packages
 from sayan.dbt.reference_tables import reference_queries
 from sayan.opening import open_project
@@ -24,8 +25,74 @@ def test_the_target_is_the_profiles_unless_one_is_named(folder, monkeypatch):
     assert opened(folder, target="mine.duckdb").target.address == "mine.duckdb"
 
 
+PROFILES = """
+acme:
+  target: prod
+  outputs:
+    prod: {type: duckdb, path: prod.duckdb}
+    dev: {type: duckdb, path: dev.duckdb}
+    own: {type: duckdb, path: "{{ env_var('DBT_TARGET') }}_copy.duckdb"}
+other:
+  outputs: {default: {type: duckdb, path: other.duckdb}}
+"""
+
+
 @pytest.mark.parametrize(
-    ("target", "message"), [("cloud", "is of type snowflake"), ("deb", "not an output")]
+    ("variables", "database"),
+    [
+        ({}, "prod"),
+        ({"DBT_TARGET": "dev"}, "dev"),
+        ({"DBT_ENGINE_TARGET": "dev"}, "dev"),
+        ({"DBT_ENGINE_TARGET": "dev", "DBT_TARGET": "prod"}, "dev"),
+        ({"DBT_ENGINE_TARGET": "", "DBT_TARGET": "dev"}, "dev"),
+        ({"DBT_ENGINE_TARGET": "own"}, "own_copy"),
+        ({"DBT_PROFILE": "other"}, "other"),
+        ({"DBT_ENGINE_PROFILE": "other", "DBT_PROFILE": "acme"}, "other"),
+        ({"DBT_PROFILES_DIR": "ci"}, "ci"),
+        ({"DBT_ENGINE_PROFILES_DIR": "ci", "DBT_PROFILES_DIR": "."}, "ci"),
+    ],
+)
+def test_dbts_variables_choose_the_database_under_either_name(
+    variables, database, folder, monkeypatch
+):
+    in_ci = "acme: {outputs: {default: {type: duckdb, path: ci.duckdb}}}"
+    monkeypatch.chdir(write_files(folder, {"profiles.yml": PROFILES, "ci/profiles.yml": in_ci}))
+    for variable in variables.items():
+        monkeypatch.setenv(*variable)
+    assert opened(folder).target.address == str(folder / f"{database}.duckdb")
+
+
+def test_a_profile_that_was_asked_for_and_is_missing_is_not_passed_over(folder, monkeypatch):
+    monkeypatch.setenv("DBT_ENGINE_PROFILE", "acne")
+    with pytest.raises(sayan.ConfigError, match="names the profile acne"):
+        _ = opened(folder).target
+
+
+def test_only_what_dbt_parses_is_copied_and_all_of_it_inside_the_copy(tmp_path):
+    project = f"""
+model-paths: [transform, ../common, '{tmp_path / "far"}']
+macro-paths: ["macros/{{{{ target.name }}}}"]
+data-paths: [lists]
+"""
+    copied = [".dbtignore", "transform/a/b.SQL", "macros/dev/m.sql", "lists/l.csv", "tests/t.sql"]
+    others = ["transform/claims.csv", "models/m.sql", "seeds/s.csv", "data/claims.csv", "a.duckdb"]
+    files = dict.fromkeys([*copied, *others, "../common/c.sql", "../far/f.sql"], "")
+    source = write_files(tmp_path / "project", files | {"dbt_project.yml": project})
+    copy = tmp_path / "copy"
+
+    config = copy_project(source, copy)
+    usual, common, far = config["model-paths"]
+    assert (usual, config["macro-paths"]) == ("transform", ["macros/{{ target.name }}"])
+    found = {file.relative_to(copy).as_posix() for file in copy.rglob("*") if file.is_file()}
+    assert found == {*copied, f"{common}/c.sql", f"{far}/f.sql"}
+
+
+@pytest.mark.parametrize(
+    ("target", "message"),
+    [
+        ("cloud", "is of type snowflake.*`sayan push`.*warehouses.md#a-dbt-project-on-a-warehouse"),
+        ("deb", "not an output"),
+    ],
 )
 def test_an_output_that_cannot_be_used_is_refused(folder, target, message):
     with pytest.raises(sayan.ConfigError, match=message):

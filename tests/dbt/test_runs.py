@@ -1,6 +1,7 @@
 """These run real dbt: `make test-dbt`."""
 
 import signal
+from datetime import datetime
 from importlib.util import find_spec
 
 import duckdb
@@ -8,7 +9,7 @@ import pytest
 
 import sayan
 from sayan.dbt.process import Dbt
-from tests.dbt.connector import FILES, write_files
+from tests.dbt.connector import FILES, HOOKS, write_files
 
 pytestmark = [
     pytest.mark.slow,
@@ -28,8 +29,16 @@ def rows(folder, query):
         return db.execute(query).fetchall()
 
 
+EACH_HOOK_ONCE = ["start", "package start", "end", "package end"]
+
+
+def hooks_by_run(folder):
+    fired = "select list(hook order by turn) from fired group by run order by min(turn)"
+    return [hooks for (hooks,) in rows(folder, fired)]
+
+
 def test_a_connector_runs_unchanged_and_failures_are_told_truly(folder, cli):
-    before = contents(folder)
+    before = contents(write_files(folder, HOOKS))
     result = sayan.build(folder, as_of="2025-01-15")
 
     assert (result.held, result.downstream_errors) == ([], [])
@@ -43,6 +52,13 @@ def test_a_connector_runs_unchanged_and_failures_are_told_truly(folder, cli):
     assert "gender as sex" in notices
     assert "dbt warns of test not_null_medical_claim_paid_date" in notices
     assert "turned off: encounter" in notices
+    assert rows(folder, "select hook from fired where has_core") == [("end",), ("package end",)]
+    ((built, schemas),) = rows(folder, "select built, schemas from fired where hook = 'end'")
+    assert set(built) == {
+        *("members", "fills", "stg_members", "eligibility", "medical_claim", "pharmacy_claim"),
+        *("high_cost", "coverage"),
+    }
+    assert set(schemas) >= {"input_layer", "reports"}
     after = contents(folder)
     del after["acme.duckdb"]
     assert after == before
@@ -63,6 +79,49 @@ def test_a_connector_runs_unchanged_and_failures_are_told_truly(folder, cli):
     assert "Run 2 is published, but dbt failed" in done.stderr
     assert "no_such_column" in done.stderr
     assert rows(folder, paid) == [(2626.5,)]
+    assert hooks_by_run(folder) == [EACH_HOOK_ONCE] * 3
+
+
+def test_hooks_fire_when_dbt_has_nothing_to_build_and_sayan_fails(folder):
+    no_view = {"models/final/medical_claim.sql": "select 1"}
+    with pytest.raises(sayan.ModelError, match="has not been built"):
+        sayan.build(write_files(folder, HOOKS | no_view), select="package:the_tuva_project")
+    assert hooks_by_run(folder) == [EACH_HOOK_ONCE]
+
+
+MACROS = {
+    "try_to_cast_int(\"'007'\")": 7,
+    "try_to_cast_int(\"'1036F'\")": None,
+    "try_to_cast_datetime(\"'2024-03-05 10:30'\")": datetime(2024, 3, 5, 10, 30),
+    "try_to_cast_datetime(\"'soon'\")": None,
+    "date_part('year', \"date '2024-03-05'\")": 2024,
+    "year_month(\"'2024-03-05'\")": "202403",
+    "yyyymm(date=\"timestamp '2024-03-05'\")": "202403",
+    "apply_regex(\"'A12'\", '[0-9]+')": True,
+    "concat_custom([\"'a'\", \"'b'\"])": "ab",
+    "concat_strings([\"'a'\", 'null'])": None,
+    "length(\"'abc'\")": 3,
+    "ltrim(\"'0450'\", '0')": "450",
+    "substring(\"'E119'\", 1, 3)": "E11",
+    "least('null', 2)": 2,
+    "quote_column('plan')": "gold",
+    "column_ref('given', 'plan')": "gold",
+}
+
+
+def test_a_model_outside_the_project_calls_tuvas_macros_and_is_not_written_over(folder):
+    calls = ", ".join(f"{{{{ the_tuva_project.{call} }}}}" for call in MACROS)
+    model = f"""
+        select {calls} from (
+            select 'gold'::{{{{ the_tuva_project.varchar() }}}} as plan
+            union all (select 'none' {{{{ the_tuva_project.limit_zero() }}}})) as given"""
+    files = {
+        "dbt_project.yml": FILES["dbt_project.yml"] + "model-paths: [models, ../common]",
+        "../common/called.sql": model,
+    }
+    sayan.build(write_files(folder, files), select="called")
+    assert rows(folder, "from called") == [tuple(MACROS.values())]
+    assert (folder / "../common/called.sql").read_text() == model
 
 
 def test_the_input_layer_can_be_built_alone_and_filled_from_a_local_bucket(folder, cli):
@@ -86,15 +145,7 @@ seeds:
 
 
 def test_ctrl_c_in_the_downstream_models_says_that_core_is_published(folder, monkeypatch):
-    builds, build = [], Dbt.build
-
-    def interrupted_the_second_time(dbt, nodes):
-        if builds:
-            signal.raise_signal(signal.SIGINT)
-        builds.append(nodes)
-        return build(dbt, nodes)
-
-    monkeypatch.setattr(Dbt, "build", interrupted_the_second_time)
+    monkeypatch.setattr(Dbt, "finish", lambda *_: signal.raise_signal(signal.SIGINT))
     result = sayan.build(folder, as_of="2025-01-15")
     assert result.downstream_errors == [
         "Ctrl-C stopped dbt, after Sayan's own tables were published."

@@ -22,6 +22,11 @@ from sayan.transform.marts import BUILT_IN
 TUVA = "the_tuva_project"
 DBT_PROJECT_FILE = "dbt_project.yml"
 _OLDER_VARIABLES = {"enable_data_quality": "data_quality_enabled"}
+_WAREHOUSE_ROUTE = (
+    "For data in a warehouse, let dbt build the connector there. Then, in a folder of its own, have"
+    " Sayan read the Input Layer through `sources` and `sayan push` the results. See"
+    " docs/warehouses.md#a-dbt-project-on-a-warehouse."
+)
 
 
 @dataclass(frozen=True)
@@ -74,7 +79,7 @@ class DbtFolder(Host):
                 f"--target {target} is not an output of the project's dbt profile."
                 f"{did_you_mean(target, outputs)} To name a new file, write {target}.duckdb."
             )
-        name = (None if is_file else target) or os.environ.get("DBT_TARGET")
+        name = (None if is_file else target) or _environment().get("DBT_TARGET")
         name = name or str(rendered(profile.get("target", "default"), str(file)))
         if outputs and name not in outputs and not is_file:
             raise ConfigError(f"{file} has no output {name}. Use one of: {', '.join(outputs)}.")
@@ -84,6 +89,11 @@ class DbtFolder(Host):
             own = {key: value for key, value in output.items() if key not in ("path", "database")}
             return name, rendered(own, where) if output.get("type") == "duckdb" else {}
         if not output:
+            if asked := _environment().get("DBT_PROFILE"):
+                raise ConfigError(
+                    f"DBT_ENGINE_PROFILE or DBT_PROFILE names the profile {asked}, which is not in"
+                    f" {file}. Correct the variable, or name the database with --target."
+                )
             return name, {}
         kind = rendered(output.get("type"), where)
         output = rendered(output, where) if kind == "duckdb" else {}
@@ -92,21 +102,34 @@ class DbtFolder(Host):
             found = "is not a local file" if output else f"is of type {kind}"
             raise ConfigError(
                 f"{where} {found}, and Sayan runs dbt projects in a DuckDB file only. Name such an"
-                " output, or the file that has the raw tables, with --target."
+                f" output, or the file that has the raw tables, with --target. {_WAREHOUSE_ROUTE}"
             )
         return name, output | {"path": str(self.path / Path(path).expanduser())}
 
     def _profile(self) -> tuple[Path, Mapping[str, Any]]:
         """From the first profiles.yml in dbt's order of places. There may be none."""
-        named = os.environ.get("DBT_PROFILES_DIR")
+        named = _environment().get("DBT_PROFILES_DIR")
         places = [Path(named)] if named else [self.path, Path("~/.dbt").expanduser()]
         files = [place / "profiles.yml" for place in places]
         file = next((file for file in files if os.access(file, os.F_OK)), None)
         if file is None:
             return files[0], {}
-        name = os.environ.get("DBT_PROFILE") or self.config.get("profile")
+        name = _environment().get("DBT_PROFILE") or self.config.get("profile")
         name = str(rendered(name, str(self.path / DBT_PROJECT_FILE)))
         return file, mapping(read_yaml(file).get(name), f"{file}, under {name}")
+
+
+def _environment() -> dict[str, str]:
+    """As dbt sees it: an option's variable has two names, and the newer wins unless it is empty.
+
+    The options that Sayan sets go on dbt's command line, which wins over both.
+    """
+    variables = dict(os.environ)
+    for option in ("TARGET", "PROFILE", "PROFILES_DIR"):
+        names = f"DBT_ENGINE_{option}", f"DBT_{option}"
+        if value := next(filter(None, map(variables.get, names)), None):
+            variables |= dict.fromkeys(names, value)
+    return variables
 
 
 def open_dbt_folder(folder: Path) -> DbtFolder | None:
@@ -157,7 +180,7 @@ def rendered(value: Any, where: str) -> Any:
     from jinja2.sandbox import SandboxedEnvironment
 
     def env_var(name: str, default: Any = None) -> Any:
-        if (found := os.environ.get(name, default)) is None:
+        if (found := _environment().get(name, default)) is None:
             raise ConfigError(f"{where} needs the environment variable {name}. Set it.")
         return found
 

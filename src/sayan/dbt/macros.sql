@@ -1,4 +1,4 @@
-{# The macros of Tuva's that connectors call. #}
+{# The macros of Tuva's that connectors call for its variables and seeds. #}
 
 {% macro tuva_boolean_var(name, default=false) %}
   {%- set value = var(name, default) -%}
@@ -7,14 +7,6 @@
   {%- endif -%}
   {%- do return(value) -%}
 {% endmacro %}
-
-{% macro quote_column(column_name) %}
-  {%- do return(column_name) -%}
-{% endmacro %}
-
-{% macro try_to_cast_date(column_name, date_format='YYYY-MM-DD') -%}
-  try_cast({{ column_name }} as date)
-{%- endmacro %}
 
 {# Fills a seed from a local copy of the bucket, where Tuva would download. #}
 {% macro load_seed(uri, pattern, compression=false, headers=false, null_marker=false) %}

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from sayan.contract import INPUT_TABLES
 from sayan.dbt import selectors
 from sayan.dbt.folder import TUVA
-from sayan.dbt.process import DbtNode
+from sayan.dbt.process import HOOK, DbtNode
 from sayan.dbt.reference_tables import REFERENCE_TABLES
 from sayan.dbt.selectors import Node, tuva_key
 from sayan.errors import ConfigError, ModelError
@@ -34,6 +34,7 @@ class Plan:
             and node["resource_type"] in (*_RELATIONS, *_TESTS)
             and node["config"].get("enabled", True)
         }
+        self._hooks = [_node(node) for node in parsed.values() if node["resource_type"] == HOOK]
         named = _inputs(self.nodes, root)
         self.turned_off = [t for t in named if project.is_turned_off(INPUT_TABLES[t].domains[0])]
         self.inputs = {table: key for table, key in named.items() if table not in self.turned_off}
@@ -77,8 +78,9 @@ class Plan:
         )
 
     def reference_tables(self) -> list[str]:
-        """Those that the chosen nodes read."""
+        """Those that the chosen nodes, or hooks, read."""
         read = selectors.ancestors(self._graph, self._chosen.intersection(self.nodes))
+        read |= {parent for hook in self._hooks for parent in hook.parents}
         return [name for name in REFERENCE_TABLES if tuva_key(name) in read]
 
     def _runnable(self, keys: Collection[str]) -> dict[str, DbtNode]:

@@ -8,11 +8,14 @@ import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import yaml
 
+from sayan.dbt.folder import TUVA
 from sayan.dbt.shadow import OWN, PROFILE, SELECTORS_FILE, Shadow
+from sayan.dbt.stand_in import IDLE_MODEL
 from sayan.errors import ModelError
 from sayan.privacy import without_values
 from sayan.project import Project
@@ -20,6 +23,9 @@ from sayan.project.project import parse_variables
 
 DbtNode = Mapping[str, Any]
 """An entry of dbt's manifest."""
+
+HOOK = "operation"
+"""The resource type of an `on-run-start` or `on-run-end` hook."""
 
 _ERRORS_SHOWN = 5
 _ABOUT_ROWS = re.compile(
@@ -42,19 +48,30 @@ class Dbt:
         self._project = project
         self._shadow = shadow
         self._artifacts = shadow.folder / OWN / "target"
+        self._handover = shadow.folder / OWN / "handover.pickle"
+        self._hook_kinds: set[str] = set()
 
     def parse(self) -> dict[str, DbtNode]:
         if error := self._run("parse"):
             raise ModelError(f"dbt cannot read {self._project.folder}:\n{shown([error])}")
         manifest = json.loads((self._artifacts / "manifest.json").read_bytes())
+        hooks = (n for n in manifest["nodes"].values() if n["resource_type"] == HOOK)
+        self._hook_kinds = {tag for hook in hooks for tag in hook["tags"]}
         return {**manifest["nodes"], **manifest["unit_tests"]}
 
-    def build(self, nodes: Mapping[str, DbtNode]) -> Outcome:
-        """Build exactly these models, seeds, snapshots and tests."""
+    def begin(self, nodes: Mapping[str, DbtNode]) -> Outcome:
+        """Run the start hooks, and build exactly these models, seeds, snapshots and tests."""
+        return self._build(nodes) if nodes or self._hook_kinds else Outcome()
+
+    def finish(self, nodes: Mapping[str, DbtNode]) -> Outcome:
+        """Build exactly these, and run the end hooks, unless dbt itself stopped short of them."""
+        owes_hooks = "on-run-end" in self._hook_kinds and self._handover.exists()
+        return self._build(nodes) if nodes or owes_hooks else Outcome()
+
+    def _build(self, nodes: Mapping[str, DbtNode]) -> Outcome:
         outcome = Outcome()
-        if not nodes:
-            return outcome
-        selector = {"name": "chosen", "definition": {"union": list(map(_only, nodes.values()))}}
+        chosen = nodes.values() or [stand_in_node(IDLE_MODEL)]
+        selector = {"name": "chosen", "definition": {"union": list(map(_only, chosen))}}
         self._shadow.write(SELECTORS_FILE, {"selectors": [selector]})
         results_file = self._artifacts / "run_results.json"
         results_file.unlink(missing_ok=True)
@@ -100,8 +117,8 @@ class Dbt:
             [
                 sys.executable,
                 "-P",
-                "-c",
-                "from dbt.cli.main import cli; cli()",
+                Path(__file__).with_name("half.py"),
+                self._handover,
                 *arguments,
                 *(f"--{name}={value}" for name, value in options.items()),
                 "--no-send-anonymous-usage-stats",
@@ -128,6 +145,15 @@ class Dbt:
     def _readable(self, message: str) -> str:
         text = _ABOUT_ROWS.sub(lambda found: without_values(found[0]), message.strip())
         return text.replace(str(self._shadow.folder), str(self._project.folder))
+
+
+def stand_in_node(model: str) -> DbtNode:
+    return {
+        "resource_type": "model",
+        "package_name": TUVA,
+        "name": model,
+        "original_file_path": f"models/{model}.sql",
+    }
 
 
 def shown(errors: list[str]) -> str:

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from sayan.dbt.feed import Supplier
-from sayan.dbt.folder import TUVA, DbtFolder
+from sayan.dbt.folder import DbtFolder
 from sayan.dbt.plan import Plan
-from sayan.dbt.process import Dbt, DbtNode, Outcome, shown
+from sayan.dbt.process import Dbt, DbtNode, Outcome, shown, stand_in_node
 from sayan.dbt.reference_tables import reference_queries
 from sayan.dbt.selectors import tuva_key
 from sayan.dbt.shadow import Shadow
@@ -53,10 +53,17 @@ def run_around(
         made_for_it += _define_copies(plan, shadow, suppliers)
 
         announce("dbt: building the connector", 0)
-        before = dbt.build(plan.before() | {tuva_key(m): _stand_in_node(m) for m in made_for_it})
+        before = dbt.begin(plan.before() | {tuva_key(m): stand_in_node(m) for m in made_for_it})
         if before.errors:
-            raise ModelError(f"dbt failed, and Core is as it was.\n{shown(before.errors)}")
-        result = run_sayan(replace(project, host=replace(folder, suppliers=suppliers)), plan.reach)
+            errors = before.errors + dbt.finish({}).errors
+            raise ModelError(f"dbt failed, and Core is as it was.\n{shown(errors)}")
+        supplied = replace(project, host=replace(folder, suppliers=suppliers))
+        try:
+            result = run_sayan(supplied, plan.reach)
+        except SayanError:
+            # To dbt, this is as if one of Tuva's models had failed.
+            dbt.finish({})
+            raise
 
         announce("dbt: building the downstream models", 1)
         downstream = plan.after(_reach_built(plan, result), _absent_mart_tables(shadow, result))
@@ -101,7 +108,7 @@ def _absent_mart_tables(shadow: Shadow, result: BuildResult | CheckResult) -> li
 def _build_downstream(dbt: Dbt, nodes: Mapping[str, DbtNode], *, is_published: bool) -> Outcome:
     try:
         with interruptible():
-            return dbt.build(nodes)
+            return dbt.finish(nodes)
     except KeyboardInterrupt:
         if not is_published:
             raise
@@ -171,16 +178,6 @@ def _define_reference_tables(
     for model, query in reference_queries(project, wanted).items():
         shadow.stand_in.define_query(model, query)
         yield model
-
-
-def _stand_in_node(model: str) -> DbtNode:
-    file = f"models/{model}.sql"
-    return {
-        "resource_type": "model",
-        "package_name": TUVA,
-        "name": model,
-        "original_file_path": file,
-    }
 
 
 def _reach_built(plan: Plan, result: BuildResult | CheckResult) -> Reach:

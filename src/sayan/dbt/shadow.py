@@ -1,14 +1,14 @@
-"""A private project that links to the user's files, so that dbt writes nothing among them."""
+"""A private copy of the project, so that dbt writes nothing among the user's files."""
 
-import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from sayan.dbt.folder import DBT_PROJECT_FILE, TUVA, DbtFolder, mapping, read_yaml
+from sayan.dbt.copying import copy_project
+from sayan.dbt.folder import DBT_PROJECT_FILE, TUVA, DbtFolder, mapping
 from sayan.dbt.packages import PACKAGE_FILES, find_packages, install_folder, package_names
 from sayan.dbt.reference_tables import REFERENCE_TABLES
 from sayan.dbt.selectors import Node, mart_nodes, tuva_nodes
@@ -21,7 +21,7 @@ PROFILE = "sayan"
 OWN = ".sayan"
 """The folder, in the shadow project, of the profile, the packages and all that dbt writes."""
 SELECTORS_FILE = "selectors.yml"
-_NOT_LINKED = (DBT_PROJECT_FILE, *PACKAGE_FILES, "package-lock.yml", SELECTORS_FILE, OWN)
+_NOT_COPIED = (DBT_PROJECT_FILE, *PACKAGE_FILES, "package-lock.yml", SELECTORS_FILE, OWN)
 # The others install extensions or reach other machines.
 _LOCAL_SETTINGS = ("schema", "threads", "settings", "config_options", "attach", "external_root")
 
@@ -33,14 +33,15 @@ class Shadow:
         marts = [mart for name, mart in BUILT_IN.items() if name in project.marts]
         packages = find_packages(dbt, [mart.package for mart in marts if mart.package])
         installed = folder / OWN / "packages"
-        self.stand_in = StandIn(installed, project.variables.tuva_schema_prefix)
+        installed.mkdir(parents=True)
+        left_out = {install_folder(dbt), *(dbt.path / name for name in _NOT_COPIED)}
+        config = copy_project(dbt.path, folder, left_out)
         for place, package in enumerate(packages.values()):
-            (installed / f"{place}_{package.resolve().name}").symlink_to(package.resolve())
-        for entry in dbt.path.iterdir():
-            if entry.name not in _NOT_LINKED and entry != install_folder(dbt):
-                (folder / entry.name).symlink_to(entry.absolute())
+            copy = installed / f"{place}_{package.resolve().name}"
+            self.write(copy / DBT_PROJECT_FILE, copy_project(package, copy))
+        self.quality_tables = _quality_tables(folder)
 
-        self.quality_tables = _quality_tables([dbt.path, *packages.values()])
+        self.stand_in = StandIn(installed, project.variables.tuva_schema_prefix)
         built = [node.name for node in tuva_nodes({}, self.quality_tables).values()]
         self.stand_in.declare(REFERENCE_TABLES | {name: _relation(name) for name in built})
         self.stand_in.define_older_names()
@@ -50,10 +51,10 @@ class Shadow:
             home = mart.package if mart.package and mart.package in package_names(dbt) else TUVA
             self.stand_in.declare({table.dbt_name: table.name for table in mart.tables}, home)
             self.mart_nodes |= mart_nodes(mart, home)
-        self.write(DBT_PROJECT_FILE, _project_file(dbt, self.stand_in))
+        self.write(DBT_PROJECT_FILE, _project_file(dbt, config, self.stand_in))
         self.write(f"{OWN}/profiles.yml", self._profiles(project, dbt))
 
-    def write(self, name: str, content: Mapping[str, Any]) -> None:
+    def write(self, name: str | Path, content: Mapping[str, Any]) -> None:
         (self.folder / name).write_text(yaml.safe_dump(content, sort_keys=False), "utf-8")
 
     def _profiles(self, project: Project, dbt: DbtFolder) -> dict[str, Any]:
@@ -78,28 +79,17 @@ def _relation(model: str) -> str:
     return f"{schema}.{model if schema == 'input_layer' else name}"
 
 
-def _quality_tables(projects: Iterable[Path]) -> set[str]:
+def _quality_tables(copies: Path) -> set[str]:
     """Which of these exist depends on the run, so any that a project names is declared."""
-    names: set[str] = set()
-    for project in projects:
-        config = read_yaml(project / DBT_PROJECT_FILE)
-        for kind in ("model", "test", "macro", "snapshot", "analysis"):
-            default = "analyses" if kind == "analysis" else f"{kind}s"
-            for folder in config.get(f"{kind}-paths") or [default]:
-                for file in filter(Path.is_file, (project / str(folder)).rglob("*.[sy]*l")):
-                    found = re.findall(rb"""['"]data_quality__(\w+)['"]""", file.read_bytes())
-                    names.update(name.decode() for name in found)
-    return names
+    return {
+        name.decode()
+        for file in filter(Path.is_file, copies.rglob("*.[sy]*l"))
+        for name in re.findall(rb"""['"]data_quality__(\w+)['"]""", file.read_bytes())
+    }
 
 
-def _project_file(dbt: DbtFolder, stand_in: StandIn) -> dict[str, Any]:
-    config = {k: v for k, v in dbt.config.items() if k not in ("target-path", "log-path")}
-    for key, paths in config.items():
-        if key.endswith("-paths") and isinstance(paths, list):
-            config[key] = [
-                os.path.realpath(dbt.path / path) if str(path).startswith("..") else path
-                for path in paths
-            ]
+def _project_file(dbt: DbtFolder, copied: Mapping[str, Any], stand_in: StandIn) -> dict[str, Any]:
+    config = {k: v for k, v in copied.items() if k not in ("target-path", "log-path")}
     models = mapping(config.get("models"), f"{dbt.path / DBT_PROJECT_FILE}, under models")
     return config | {
         "profile": PROFILE,

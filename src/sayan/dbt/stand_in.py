@@ -9,6 +9,8 @@ from sayan.dbt.folder import DBT_PROJECT_FILE, TUVA
 from sayan.engines.base import MARK
 from sayan.sql.quoting import literal
 
+IDLE_MODEL = "sayan_idle"
+"""Builds nothing. It is there because dbt runs no hooks unless something is selected."""
 _MODEL_CONFIG = {"+enabled": True, "+materialized": "table"}
 
 
@@ -22,12 +24,16 @@ class StandIn:
         """Tuva's own, and those of its marts."""
         self._add_package(TUVA)
         self._write("macros/tuva.sql", _resource("macros.sql"))
+        self._write("macros/cross_database.sql", _resource("cross_database.sql"))
+        self.declare({IDLE_MODEL: f"sayan_store.{IDLE_MODEL}"})
 
     def model_config(self) -> dict[str, Any]:
         """For the project's own file, whose settings for all models would otherwise win."""
-        older_names = {"core__member_months": {"+materialized": "ephemeral"}}
+        unbuilt = {
+            model: {"+materialized": "ephemeral"} for model in ("core__member_months", IDLE_MODEL)
+        }
         of_marts = {package: dict(_MODEL_CONFIG) for package in self.packages}
-        return of_marts | {TUVA: _MODEL_CONFIG | older_names}
+        return of_marts | {TUVA: _MODEL_CONFIG | unbuilt}
 
     def declare(self, relations: dict[str, str], package: str = TUVA) -> None:
         """Make `ref()` find these relations, given by model. dbt builds only those defined."""
