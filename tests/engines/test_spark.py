@@ -7,7 +7,7 @@ import duckdb
 import pytest
 
 from sayan.engines import Target, open_engine
-from sayan.errors import QueryError
+from sayan.errors import ConfigError, QueryError
 from sayan.sql.expressions import fingerprint, matches
 from sayan.sql.model import Model
 from sayan.sql.quoting import literal
@@ -79,6 +79,31 @@ def test_a_project_from_its_first_build_to_a_rollback(engine, tmp_path, monkeypa
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.parametrize(
+    "target",
+    [
+        "spark+local://s3a://bucket/sayan",
+        "spark+local:///gs://bucket/sayan",
+        "spark://127.0.0.1:{port}?folder=hdfs%3A%2F%2Fcluster%2Fsayan",
+        "sc://127.0.0.1:{port}?folder=dbfs:/tmp/sayan",
+        "sc://127.0.0.1:{port}?folder=ABFSS://files@account/sayan",
+        "sc://127.0.0.1:{port}?folder=file:///shared/sayan",
+    ],
+)
+def test_a_uri_is_not_taken_for_a_local_folder(target, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with closed_port() as port, pytest.raises(ConfigError, match=r"plain path.*`sayan push`"):
+        open_engine(Target(target.format(port=port)), write=True).__enter__()
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_uri_is_not_taken_for_a_passed_sessions_folder(engine):
+    spark = engine.session()
+    spark.conf.set("spark.sayan.folder", "s3a://bucket/sayan")
+    with pytest.raises(ConfigError, match="starts with s3a:"):
+        open_engine(Target("the Spark session", session=spark), write=True).__enter__()
+
+
 def test_expressions_give_what_they_give_on_duckdb(engine):
     null = "cast(null as varchar)"
     own = [
@@ -118,6 +143,7 @@ def test_expressions_give_what_they_give_on_duckdb(engine):
         ("sc://127.0.0.1:{port}/;token=secret?folder={folder}", "Cannot connect to sc://127.0.0.1"),
         ("spark://127.0.0.1:{port}", "needs a folder"),
         ("sc://127.0.0.1:{port}", "needs a folder"),
+        ("spark://127.0.0.1:{port}?folder=s3a://key:secret@bucket/t", "`sayan push`"),
     ],
 )
 def test_what_is_missing_is_said_in_one_line(target, cause, cli, tmp_path, monkeypatch):

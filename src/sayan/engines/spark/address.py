@@ -1,5 +1,6 @@
 """A Spark target's address: where the work runs, and which folder Sayan shares with it."""
 
+import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
@@ -12,6 +13,8 @@ _FORMS = (
     "spark+local:///folder, spark://host:port?folder=/shared/folder or"
     " sc://host:port?folder=/shared/folder"
 )
+# Hadoop also takes one slash, as in dbfs:/tmp. A single letter is a drive of Windows.
+_SCHEME = re.compile(r"\s*([a-z][a-z0-9+.-]+):/|/+([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
 
 
 class Mode(Enum):
@@ -44,7 +47,7 @@ def parse_address(text: str) -> Address:
             "The Spark target has an unknown parameter. After the ?, give folder=PATH for a"
             " cluster, and Spark's own settings, such as spark.executor.memory=8g, joined by &."
         )
-    folder = Path(given).expanduser().resolve() if given else None
+    folder = local_folder(given) if given else None
     if is_local and folder:
         return Address(Mode.LOCAL, f"{scheme}://{folder}", "local[*]", None, folder, settings)
     try:
@@ -60,6 +63,18 @@ def parse_address(text: str) -> Address:
     if folder is None:
         raise missing_folder(label, f"Write the target as {label}?folder=PATH")
     return Address(Mode.STANDALONE, label, label, (host, port), folder, settings)
+
+
+def local_folder(path: str) -> Path:
+    """The message leaves out the rest of a URI, which may hold a key."""
+    if found := _SCHEME.match(path):
+        raise ConfigError(
+            f"The Spark folder starts with {found[1] or found[2]}:, but must be a plain path that"
+            " this machine and every Spark node see alike, such as a mounted share. For Databricks,"
+            " or Delta tables in cloud storage, build on DuckDB and copy the tables there with"
+            " `sayan push`. See docs/push.md."
+        )
+    return Path(path).expanduser().resolve()
 
 
 def missing_folder(label: str, remedy: str) -> ConfigError:

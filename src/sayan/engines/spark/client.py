@@ -15,8 +15,9 @@ from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
 
 from sayan.engines.base import Row, Target
-from sayan.engines.spark.address import Address, Mode, missing_folder, parse_address
+from sayan.engines.spark.address import Address, Mode, local_folder, missing_folder, parse_address
 from sayan.engines.spark.driver import DRIVER, require_java
+from sayan.engines.spark.stopping import stoppable
 from sayan.errors import ConfigError, QueryError, SayanError, TargetError, require_extra
 from sayan.privacy import without_values
 
@@ -58,11 +59,17 @@ class Client:
     private: bool
 
     def run(self, statement: str) -> list[Row]:
-        with self.errors():
+        with self.working():
             return [tuple(row) for row in self.spark.sql(statement).collect()]
 
     def errors(self) -> AbstractContextManager[None]:
         return translated_errors(self.label, private=self.private)
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """For a call that starts jobs or changes something."""
+        with self.errors(), stoppable(self.spark):
+            yield
 
 
 def describe_target(target: Target) -> str:
@@ -103,7 +110,7 @@ def _borrow(target: Target, *, write: bool) -> Client:
     return Client(
         spark=spark,
         label=target.address,
-        folder=Path(folder) if folder else None,
+        folder=local_folder(folder) if folder else None,
         lacks_folder=None if folder or is_local else lack,
         is_exclusive=False,
         private=write,

@@ -154,7 +154,7 @@ class SparkConnection(Connection):
 
     def rows(self, query: str) -> list[Row]:
         frame = self.frame(query)
-        with self.errors():
+        with self.client.working():
             return [tuple(row) for row in frame.collect()]
 
     def ask(self, sql: str) -> tuple[list[str], Iterator[Row]]:

@@ -70,7 +70,7 @@ class SparkLoader(Loader):
             raise self._connection.client.lacks_folder
         folder = self._scratch / "exported"
         source = sql.identifier(alias(relation.schema, relation.name))
-        with self._connection.errors():
+        with self._connection.client.working():
             rows = self._connection.frame(f"select * from {source}")
             rows.write.parquet(f"file:{folder}", mode="overwrite")
         parts = ", ".join(map(exact_path, sorted(folder.glob("*.parquet"))))
