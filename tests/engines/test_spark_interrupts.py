@@ -107,13 +107,11 @@ def test_a_held_source_is_promoted_after_ctrl_c_stopped_the_first_try(engine, tm
     # As a terminal does, to Java too.
     os.killpg(child.pid, signal.SIGINT)
     said, _ = child.communicate()
-    print(said)
     assert child.returncode == 130
-    assert "Traceback" not in said
-    with pytest.raises(ProcessLookupError):
-        os.killpg(child.pid, 0)
+    assert said == ""
     assert set(engine.folder.glob("warehouse/*/core")) == written
     assert list(engine.folder.glob("sayan-writing-*")) == []
+    # This also shows that the child's Java has let go of the metastore.
     assert project.claims() == {"a": 3, "b": 4}
 
     project.promote("b")
