@@ -11,6 +11,7 @@ from decimal import Decimal
 
 import pytest
 
+import sayan
 from sayan.errors import ConfigError, InputError
 from sayan.inputs.remote import through_sqlalchemy
 from tests.project.projects import USUAL_FILES, write_files
@@ -77,6 +78,8 @@ def test_a_table_is_reconciled_reused_and_held_as_a_file_is(tmp_path):
         reasons_held(built)
     )
     assert built.rows("pharmacy_claim", "paid_amount") == [8, Decimal("1200.10")]
+    checked = sayan.check(tmp_path, select="tag:input_layer")
+    assert "database://fills/fills: cannot be read" in str(checked.notices)
     assert not list(tmp_path.rglob("_sayan_remote"))
 
 

@@ -61,9 +61,11 @@ def alerted(quality: results.Quality | None) -> list[str | None]:
 
 
 def check_result(session: Session, examined: Examined) -> results.CheckResult:
+    # A build gives these as its reasons for holding, but a check decides nothing.
+    faults = (str(each.error) for own in examined.loaded.unreadable.values() for each in own)
     return results.CheckResult(
         **_about(session, examined),
-        notices=list(examined.loaded.notices),
+        notices=[*examined.loaded.notices, *dict.fromkeys(faults)],
         quality=_quality(examined.assessed),
         through_dates=through_dates(session.engine, OF_INPUT),
     )
