@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from sayan.contract import CORE_TABLES, INPUT_TABLES, Column, Table, Type
 from sayan.project.deliveries import DeliverySetting
+from sayan.project.destinations import PushSetting
 from sayan.project.settings import OwnTest, ProjectFile, Variables
 from sayan.transform.claims.categories.rules import CATEGORIES
 from sayan.transform.claims.encounters.types import ENCOUNTER_TYPES, METHOD_DESCRIPTIONS
@@ -149,6 +150,9 @@ def settings() -> str:
         "The keys of each entry under `tests`. See the "
         "[example](../data-quality.md#your-own-tests).",
         markdown_table(header, setting_rows(OwnTest)),
+        "## Push",
+        "The keys under `push`. See [Pushing to a warehouse](../push.md#after-every-run).",
+        markdown_table(header, setting_rows(PushSetting)),
         "## Thresholds",
         "Set them under `thresholds`. They hold for every source. A share is written as `0.05`.",
         markdown_table(

@@ -15,7 +15,15 @@ from sayan.errors import (
 from sayan.version import __version__
 
 if TYPE_CHECKING:
-    from sayan.api import BuildResult, CheckResult, build, check, decode_key_values
+    from sayan.api import (
+        BuildResult,
+        CheckResult,
+        PushResult,
+        build,
+        check,
+        decode_key_values,
+        push,
+    )
     from sayan.api import open as open
 
 __all__ = [
@@ -24,6 +32,7 @@ __all__ = [
     "ConfigError",
     "InputError",
     "ModelError",
+    "PushResult",
     "QueryError",
     "SayanError",
     "TargetError",
@@ -32,6 +41,7 @@ __all__ = [
     "build",
     "check",
     "decode_key_values",
+    "push",
 ]
 
 

@@ -22,14 +22,24 @@ from sayan.project import Options, Project
 from sayan.project.options import require_type
 from sayan.project.project import bare_target
 from sayan.project.recall import built_from
-from sayan.results import BuildResult, CheckResult
+from sayan.pushing import push_after, push_to
+from sayan.results import BuildResult, CheckResult, PushResult
 from sayan.run import build_to, run_check
 from sayan.run.reach import Reach
 from sayan.run.reopening import last_result
 from sayan.steps import Progress
 from sayan.transform.quality.keys import decode_key_values
 
-__all__ = ["BuildResult", "CheckResult", "build", "check", "decode_key_values", "open"]
+__all__ = [
+    "BuildResult",
+    "CheckResult",
+    "PushResult",
+    "build",
+    "check",
+    "decode_key_values",
+    "open",
+    "push",
+]
 
 _Result = TypeVar("_Result", BuildResult, CheckResult)
 
@@ -53,6 +63,7 @@ def build(
     full_refresh: bool = False,
     profile: bool = False,
     label: str | None = None,
+    push: bool = True,
     progress: Progress | None = None,
 ) -> BuildResult:
     """Build the Core tables from the project or the files at `path`.
@@ -61,13 +72,16 @@ def build(
     The options are those of `sayan build`. Raises a `SayanError`, with the target unchanged,
     if the build cannot be finished. A source that the gate holds is no error: see `held`.
     Nor is a dbt model that fails after Core is published: see `downstream_errors`.
+    Nor is a failure of the push that `sayan.yml` asks for: see `push_error`.
     """
+    require_type("push", push, bool, "True or False")
     options = Options(target, terminology, as_of, vars, fill_missing, memory_limit, gate, label)
     options = replace(
         options, marts=marts, take_over=take_over, full_refresh=full_refresh, profile=profile
     )
     with all_or_nothing(), _opened(path, options, progress) as project:
-        return _run(project, select, partial(build_to, progress=progress), progress)
+        result = _run(project, select, partial(build_to, progress=progress), progress)
+        return push_after(project, result, progress) if push else result
 
 
 def check(
@@ -119,6 +133,37 @@ def open(
         return last_result(engine)
 
 
+def push(
+    destination: str | None = None,
+    *,
+    project: str | PathLike[str] = ".",
+    target: str | PathLike[str] | SparkSession | None = None,
+    vars: Mapping[str, Any] | str | None = None,
+    only: str | Sequence[str] = (),
+    full_refresh: bool = False,
+    memory_limit: str | None = None,
+    progress: Progress | None = None,
+) -> PushResult:
+    """Copy the target's last run to `destination`, or else to where `sayan.yml` says.
+
+    The options are those of `sayan push`. Raises a `SayanError` if the push cannot be finished.
+    """
+    require_type("The destination", destination, str | None, "an address like 'delta:///folder'")
+    require_type("project", project, str | PathLike, "a folder's path")
+    require_type("progress", progress, Callable | None, "a function of a step and a fraction")
+    options = Options(target, vars=vars, memory_limit=memory_limit, full_refresh=full_refresh)
+    names = _texts("only", only)
+    opened = open_project(project, options)
+    return push_to(opened, destination, names, full_refresh=full_refresh, progress=progress)
+
+
+def _texts(name: str, given: str | Sequence[str]) -> list[str]:
+    texts: list[Any] = [*given] if isinstance(given, list | tuple) else [given]
+    for text in texts:
+        require_type(name, text, str, "text, or a list of texts")
+    return texts
+
+
 def _run(
     project: Project,
     select: str | Sequence[str],
@@ -126,9 +171,7 @@ def _run(
     progress: Progress | None,
     least: Reach = Reach.NONE,
 ) -> _Result:
-    selectors: list[Any] = [*select] if isinstance(select, list | tuple) else [select]
-    for selector in selectors:
-        require_type("select", selector, str, "text, or a list of texts")
+    selectors = _texts("select", select)
     if isinstance(project.host, DbtFolder):
         return run_around(project, project.host, selectors, least, run, progress)
     reach = plain_reach(project.folder, selectors, project.marts) if selectors else Reach.CORE

@@ -120,6 +120,21 @@ class Quality:
         )
 
 
+@dataclass(frozen=True)
+class PushResult:
+    destination: str
+    """Its address, without a password or options."""
+    run_id: int
+    seconds: float
+    sent: dict[str, int]
+    """Rows in each table that was sent."""
+    unchanged: list[str]
+    dropped: list[str]
+    """Tables that an earlier push made, and that are no longer built."""
+    behind: list[str]
+    """Tables that `only` left as an earlier run had them."""
+
+
 @dataclass(frozen=True, repr=False)
 class _Result:
     target: str
@@ -212,6 +227,10 @@ class BuildResult(_Result):
     """The sources for which a monitor fired, with data quality off too."""
     taken_over: list[str] = field(default_factory=list, kw_only=True)
     """Other tools' relations that this run replaced, by their names in the target."""
+    pushed: PushResult | None = field(default=None, kw_only=True)
+    """The push that `sayan.yml` asks for, if it succeeded."""
+    push_error: str | None = field(default=None, kw_only=True)
+    """Why that push failed. The run is published all the same."""
 
     @property
     def held(self) -> list[str | None]:
@@ -221,6 +240,8 @@ class BuildResult(_Result):
         headline = f"run {self.run_id} in {self.target}, {len(self.tables)} tables"
         if self.held:
             headline += f", {len(self.held)} of {len(self.decisions)} sources held"
+        if self.push_error:
+            headline += ", push failed"
         return f"{headline}, {self._readiness()}" if self.verdicts else headline
 
     def __repr__(self) -> str:

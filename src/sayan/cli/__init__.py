@@ -14,6 +14,7 @@ from sayan.cli import (
     deciding,
     explaining,
     looking,
+    pushing,
     reporting,
     starting,
 )
@@ -49,6 +50,7 @@ for command in (
     reporting.report,
     looking.query,
     looking.export,
+    pushing.push,
     comparing.compare,
 ):
     app.command()(command)
@@ -71,7 +73,7 @@ def _sayan(
     """Build the Tuva Core 1.0 tables from claims and clinical data.
 
     Exit status: 0 done; 1 done, but a source was held or is not ready, or a downstream dbt
-    model failed; 2 could not run.
+    model or the run's push failed; 2 could not run.
     """
 
 

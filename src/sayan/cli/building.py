@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option
 
 import sayan
 from sayan.cli import options
+from sayan.cli.pushing import print_push_after
 
 NOT_ALL_WELL = 1
 
@@ -43,6 +44,7 @@ def build(
     label: options.Label = None,
     memory_limit: options.MemoryLimit = None,
     profile: Annotated[bool, Option("--profile", help="Show each step's time and rows.")] = False,
+    no_push: options.NoPush = False,
     fail_on: _FailOn = None,
     json: options.Json = False,
 ) -> None:
@@ -64,6 +66,7 @@ def build(
             select=select or (),
             full_refresh=full_refresh,
             profile=profile,
+            push=not no_push,
             label=label,
             progress=progress,
         )
@@ -73,9 +76,11 @@ def build(
         summary.print_profile(result.profile)
         summary.print_build(result)
     summary.print_downstream_errors(result)
+    print_push_after(result, json=json)
     is_unready = not all(verdict.ready for verdict in result.verdicts)
     concerns = {Concern.MONITOR: bool(result.alerted), Concern.NOT_READY: is_unready}
-    if result.held or result.downstream_errors or any(map(concerns.get, fail_on or ())):
+    has_failures = result.downstream_errors or result.push_error
+    if result.held or has_failures or any(map(concerns.get, fail_on or ())):
         raise Exit(NOT_ALL_WELL)
 
 

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from sayan.cli import options
+from sayan.cli.building import NOT_ALL_WELL
+from sayan.cli.pushing import print_push_after
 
 if TYPE_CHECKING:
     from sayan.project import Project
@@ -90,6 +92,7 @@ def promote(
     target: options.Target = None,
     vars: options.Vars = None,
     memory_limit: options.MemoryLimit = None,
+    no_push: options.NoPush = False,
     json: options.Json = False,
 ) -> None:
     """Put a held source's new input into Core all the same."""
@@ -101,6 +104,7 @@ def promote(
         target=target,
         vars=vars,
         memory_limit=memory_limit,
+        no_push=no_push,
         json=json,
     )
 
@@ -112,6 +116,7 @@ def rollback(
     target: options.Target = None,
     vars: options.Vars = None,
     memory_limit: options.MemoryLimit = None,
+    no_push: options.NoPush = False,
     json: options.Json = False,
 ) -> None:
     """Return sources to their previous input. By default, those that changed last."""
@@ -123,6 +128,7 @@ def rollback(
         target=target,
         vars=vars,
         memory_limit=memory_limit,
+        no_push=no_push,
         json=json,
     )
 
@@ -135,6 +141,7 @@ def retire(
     target: options.Target = None,
     vars: options.Vars = None,
     memory_limit: options.MemoryLimit = None,
+    no_push: options.NoPush = False,
     json: options.Json = False,
 ) -> None:
     """Take a source out of Core, so that it is no longer missed."""
@@ -146,6 +153,7 @@ def retire(
         target=target,
         vars=vars,
         memory_limit=memory_limit,
+        no_push=no_push,
         json=json,
     )
 
@@ -156,13 +164,20 @@ def _rebuild(
     target: str | None,
     vars: str | None,
     memory_limit: str | None,
+    no_push: bool,
     json: bool,
 ) -> None:
     from sayan.cli import summary, terminal
     from sayan.opening import recall_project
     from sayan.project import Options
+    from sayan.pushing import push_after
 
     found = recall_project(project, Options(target=target, vars=vars, memory_limit=memory_limit))
     with terminal.progress_bar() as progress:
         result = run(found, progress)
+        if not no_push:
+            result = push_after(found, result, progress)
     (terminal.print_json if json else summary.print_build)(result)
+    print_push_after(result, json=json)
+    if result.push_error:
+        raise Exit(NOT_ALL_WELL)

@@ -73,13 +73,7 @@ def export(
     file_format: Annotated[
         FileFormat, Option("--format", case_sensitive=False)
     ] = FileFormat.PARQUET,
-    only: Annotated[
-        list[str] | None,
-        Option(
-            metavar="NAME",
-            help="A schema or schema.table; repeatable. Default: core, data_quality and marts.",
-        ),
-    ] = None,
+    only: options.Only = None,
     project: options.ProjectOption = None,
     target: options.Target = None,
     vars: options.Vars = None,

@@ -50,6 +50,15 @@ Select = Annotated[
     list[str] | None,
     Option("--select", "-s", metavar="SELECTOR", help="As in dbt, such as tag:dq_logical."),
 ]
+Only = Annotated[
+    list[str] | None,
+    Option(
+        "--only",
+        metavar="NAME",
+        help="A schema or schema.table; repeatable. Default: core, data_quality and marts.",
+    ),
+]
+NoPush = Annotated[bool, Option("--no-push", help="Leave out the push that sayan.yml asks for.")]
 SourceName = Annotated[str | None, Option("--source", metavar="NAME", help="One data_source.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 

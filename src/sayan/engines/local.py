@@ -24,6 +24,9 @@ from sayan.sql.quoting import identifier, literal
 _FORMULA = r"^[=+@\t\r-]"
 _NUMBER = r"^-[0-9]+(\.[0-9]+)?$"
 
+# Each thread of a writer or a reader holds a whole row group, so a wide table's are kept short.
+_ROWS_PER_GROUP, _CELLS_PER_GROUP = 122_880, 2_000_000
+
 
 def connect(
     spill: Path | None, memory_limit: str | None = None, *, ordered: bool = False
@@ -64,7 +67,9 @@ def write_file(db: duckdb.DuckDBPyConnection, query: str, path: Path) -> None:
         cells = ", ".join(_csv_cell(*column) for column in describe(db, query).items())
         db.execute(f"copy (select {cells} from ({query})) to {literal(path)} (format csv)")
     else:
-        db.execute(f"copy ({query}) to {literal(path)} (format parquet, compression zstd)")
+        rows = min(_ROWS_PER_GROUP, _CELLS_PER_GROUP // len(describe(db, query)))
+        options = f"format parquet, compression zstd, row_group_size {rows}"
+        db.execute(f"copy ({query}) to {literal(path)} ({options})")
 
 
 def as_spreadsheet_text(text: str) -> str:

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from sayan.contract import INPUT_TABLES
 from sayan.project.deliveries import DeliverySetting
+from sayan.project.destinations import PushSetting, as_push_setting
 from sayan.project.source_settings import SOURCES_DESCRIPTION, SourceSetting
 from sayan.strict import Strict, one_of
 from sayan.terminology.cache import PACKAGE_VERSIONS
@@ -171,6 +172,11 @@ class ProjectFile(Strict):
     )
     keep_snapshots: int = Field(
         3, ge=1, description="Promoted inputs kept for each source, the current one included."
+    )
+    push: Annotated[PushSetting | None, BeforeValidator(as_push_setting)] = Field(
+        None,
+        description="Where to [push](../push.md) after each run that publishes Core: an address,"
+        " or `destination` and `only`.",
     )
     tests: list[OwnTest] = Field([], description="The project's own tests, below.")
     thresholds: dict[Annotated[str, one_of(DEFAULT_THRESHOLDS)], Limit] = Field(

@@ -21,6 +21,8 @@ MART_SCHEMAS = (
     "ccsr",
 )
 """Those of the built-in marts. A test holds this to their declarations."""
+RESULT_SCHEMAS = ("core", "data_quality", *MART_SCHEMAS, MARTS)
+"""What is exported or pushed, unless the user names something else."""
 REFERENCE_SCHEMAS = ("provider_data", "terminology", "reference_data")
 """Where users find code sets. Sayan's own queries read them from `code_sets`."""
 PUBLISHED_SCHEMAS = (

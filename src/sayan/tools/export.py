@@ -14,10 +14,9 @@ from sayan.engines.base import Relation
 from sayan.errors import ConfigError, TargetError, did_you_mean, writing_in
 from sayan.interrupts import committing
 from sayan.privacy import owner_only
-from sayan.sql.model import MART_SCHEMAS, MARTS
+from sayan.sql.model import RESULT_SCHEMAS
 from sayan.store import history
 
-DEFAULT_SCHEMAS = ("core", "data_quality", *MART_SCHEMAS, MARTS)
 MANIFEST = ".sayan-export.json"
 _STAGING = ".sayan-unfinished-"
 
@@ -133,7 +132,7 @@ def _chosen(engine: Engine, names: Collection[str]) -> list[Relation]:
                 f"{engine.label} has no schema or table {name} made by Sayan."
                 + did_you_mean(name, by_name)
             )
-    wanted = names or [engine.schema(schema) for schema in DEFAULT_SCHEMAS]
+    wanted = names or [engine.schema(schema) for schema in RESULT_SCHEMAS]
     chosen = {relation for name in wanted for relation in by_name.get(name, [])}
     if not chosen:
         raise TargetError(
