@@ -5,6 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from sayan.contract import INPUT_TABLES
@@ -160,14 +161,18 @@ def test_a_connectors_columns_have_the_contracts_types(tmp_path, connector, url,
 
 
 def test_the_manuals_route_for_a_dbt_project(tmp_path, connector, database, monkeypatch):
-    monkeypatch.setenv("WAREHOUSE", database)
     route = MANUAL.read_text().partition("## A dbt project on a warehouse")[2]
     settings = re.search(r"```yaml\n(.*?)```", route, re.DOTALL)[1]
-    (tmp_path / "sayan.yml").write_text(re.sub(r"push: .*", "", settings))
+    monkeypatch.setenv("PGPASSWORD", PASSWORD)
+    destination = database.replace(f":{PASSWORD}", "")
+    (tmp_path / "sayan.yml").write_text(re.sub(r"snowflake://\S+", destination, settings))
 
     built = build(tmp_path)
 
-    assert built.rows("medical_claim", "claim_id, paid_amount") == [("A", Decimal("1200.10"))]
+    assert built.result.push_error is None
+    with psycopg.connect(database) as warehouse:
+        pushed = warehouse.execute("select claim_id, paid_amount from core.medical_claim")
+        assert pushed.fetchall() == [("A", Decimal("1200.10"))]
     in_files = "stage = 'file' and input_table_name = 'medical_claim'"
     assert built.rows("data_quality.reconciliation", "paid_amount", where=in_files) == [
         Decimal("1200.10")
