@@ -7,6 +7,7 @@ import pyarrow
 import pytest
 
 import sayan
+from sayan.pushing import memory
 from tests.push.places import LocalDelta
 
 PATIENT = "core.patient"
@@ -121,3 +122,12 @@ def test_a_target_without_core_does_not_empty_the_destination(source, delta):
         source.push(delta)
 
     assert delta.names() == {PATIENT}
+
+
+def test_only_a_memory_limit_that_the_user_gave_stops_a_push(source, delta, monkeypatch):
+    with pytest.raises(sayan.TargetError, match="Raise --memory-limit"):
+        source.push(delta, "core.cost", memory_limit="5MB")
+
+    monkeypatch.setattr(memory, "_LEAST_MEGABYTES", 5)
+    monkeypatch.setattr(memory, "_MEGABYTES_PER_CORE", 0)
+    assert source.push(delta, "core.cost").sent == {"core.cost": 3}

@@ -10,7 +10,7 @@ import pytest
 import sayan
 from sayan.pushing import sending
 from tests.push.conftest import PLACES
-from tests.push.places import LocalDelta
+from tests.push.places import FakeSnowflake, LocalDelta
 
 CLAIMS, PATIENT = "core.medical_claim", "core.patient"
 
@@ -111,6 +111,8 @@ def test_added_dropped_and_retyped_columns_are_followed(source, place):
 @pytest.mark.parametrize("moment", ["staging", "switching"])
 @on_s3_too
 def test_the_next_push_finishes_a_killed_one_and_cleans_up(source, place, temporary, moment):
+    if moment == "switching" and isinstance(place, FakeSnowflake):
+        pytest.skip("A killed session's transaction stays open, and fakesnow cannot abort it.")
     source.push(place, CLAIMS, PATIENT)
     old = {name: source.rows(name) for name in (CLAIMS, PATIENT)}
     restate(source)
@@ -122,7 +124,7 @@ def test_the_next_push_finishes_a_killed_one_and_cleans_up(source, place, tempor
     assert {path.stat().st_mode & 0o077 for path in temporary.rglob("*")} == {0}
     if moment == "switching" and isinstance(place, LocalDelta):
         assert place.whole_run() is None
-    elif moment == "staging" or place.address.startswith("postgresql"):
+    else:
         assert ({name: place.rows(name) for name in old}, place.whole_run()) == (old, 1)
 
     source.push(place, *old)
@@ -212,3 +214,10 @@ def test_the_parts_of_a_killed_upload_are_removed(source, s3):
 
     left = s3.client.list_multipart_uploads(Bucket=s3.bucket)["Uploads"]
     assert [upload["Key"] for upload in left] == [theirs]
+
+
+def test_a_bucket_that_does_not_exist_is_an_error_and_is_not_made(source, s3):
+    with pytest.raises(sayan.TargetError, match="bucket does not exist"):
+        sayan.push("delta+s3://absent/lake", target=source.file, only=PATIENT)
+
+    assert "absent" not in [bucket["Name"] for bucket in s3.client.list_buckets()["Buckets"]]

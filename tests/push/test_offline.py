@@ -231,7 +231,7 @@ def test_each_driver_is_given_the_address_and_the_environments_secret():
         "password": "the-snowflake_password",
         "database": "database",
         "warehouse": "NAME",
-        "session_parameters": {"CLIENT_TELEMETRY_ENABLED": False},
+        "session_parameters": {"CLIENT_TELEMETRY_ENABLED": False, "LOCK_TIMEOUT": 600},
     }.items()  # fmt: skip
 
     databricks = config_of("databricks")

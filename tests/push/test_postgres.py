@@ -1,10 +1,12 @@
 """What is particular to PostgreSQL, whose code the other warehouses share."""
 
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 import pytest
 
 import sayan
+from sayan.pushing.warehouse.dialects import DIALECTS, Transactions
 from tests.push.places import Postgres
 from tests.support.postgres_server import PASSWORD
 from tests.support.rows import span
@@ -126,3 +128,32 @@ def test_the_password_comes_from_the_environment_and_dlts_settings_do_not(
     assert (done.returncode, done.stderr) == (0, "")
     assert (place.names(), decoy.names()) == ({"core.patient"}, set())
     assert not (tmp_path / "dlt-data").exists()
+
+
+def test_a_switch_in_steps_says_no_run_is_whole_until_it_is_finished(source, postgres, monkeypatch):
+    """PostgreSQL stands in for Fabric, which has neither comments nor DDL in a transaction."""
+    like_fabric = replace(
+        DIALECTS["postgresql"],
+        transactions=Transactions.ROWS,
+        has_comments=False,
+        create=DIALECTS["fabric"].create,
+    )
+    monkeypatch.setitem(DIALECTS, "postgresql", like_fabric)
+    source.put("marts.old", "select 1 as n, 2 as gone")
+    source.push(postgres, "marts")
+    postgres.run("alter table marts.old add constraint small check (n < 2)")
+    source.put("marts.old", "select 2 as n")
+    source.put("marts.new", "select 3 as n")
+
+    with pytest.raises(sayan.TargetError, match="small"):
+        source.push(postgres, "marts")
+    assert (postgres.whole_run(), postgres.rows("marts.old")) == (None, [{"n": 1, "gone": 2}])
+
+    postgres.run("alter table marts.old drop constraint small")
+    source.push(postgres, "marts")
+    assert [postgres.rows("marts.old"), postgres.rows("marts.new")] == [[{"n": 2}], [{"n": 3}]]
+    assert postgres.whole_run() == 1
+
+    postgres.make("core.patient")
+    with pytest.raises(sayan.TargetError, match="did not make"):
+        source.push(postgres, "core.patient")

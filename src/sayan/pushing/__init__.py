@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from sayan.errors import ConfigError, SayanError, ctrl_c_as_interrupt
 from sayan.interrupts import interruptible
 from sayan.project import Project
 from sayan.project.destinations import parse_address
+from sayan.pushing.memory import within_memory
 from sayan.results import BuildResult, PushResult
 from sayan.steps import Progress
 
@@ -32,14 +34,12 @@ def push_to(
         raise ConfigError("Name a destination, such as delta:///folder, or set push in sayan.yml.")
     from sayan.pushing.sending import send
 
+    announce = progress or (lambda step, done: None)
+    work = partial(
+        send, project.target, address, only, full_refresh=full_refresh, progress=announce
+    )
     with ctrl_c_as_interrupt():
-        return send(
-            project.target,
-            address,
-            only,
-            full_refresh=full_refresh,
-            progress=progress or (lambda step, done: None),
-        )
+        return within_memory(work, project.target.memory_limit)
 
 
 def push_after(project: Project, result: BuildResult, progress: Progress | None) -> BuildResult:

@@ -1,6 +1,5 @@
 """One push: copy a run out of the target, stage what has changed, check it, and switch."""
 
-import os
 import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -25,7 +24,6 @@ from sayan.steps import Progress
 from sayan.store import history
 from sayan.store.format import require_build
 
-_LEAST_MEGABYTES, _MEGABYTES_PER_CORE = 1000, 200
 _MOST_NAMED = 5
 _AGAIN = "Put that right, and push again."
 _AS_IT_WAS = f"Its tables are as they were. {_AGAIN}"
@@ -44,6 +42,7 @@ def send(
     target: Target,
     address: Address,
     only: Collection[str],
+    memory_limit: str | None,
     *,
     full_refresh: bool,
     progress: Progress,
@@ -51,9 +50,7 @@ def send(
     for module in ("dlt", "deltalake", "pyarrow"):
         require_extra("push", module, "A push")
     started = time.perf_counter()
-    # Rows only pass through, but without a limit DuckDB would keep all that it has read.
-    megabytes = max(_LEAST_MEGABYTES, _MEGABYTES_PER_CORE * (os.cpu_count() or 1))
-    memory_limit = target.memory_limit or f"{megabytes}MB"
+    # On Spark, a target's limit would be the driver's whole heap.
     if not (target.session or "://" in target.address):
         target = replace(target, memory_limit=memory_limit)
     with open_workspace() as workspace, ExitStack() as resources:

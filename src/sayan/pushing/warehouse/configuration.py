@@ -29,6 +29,8 @@ from sayan.errors import ConfigError
 from sayan.project.destinations import Address
 from sayan.pushing.warehouse.dialects import DIALECTS
 
+_SECONDS_FOR_A_LOCK = 600
+
 
 class _SealedContext(RunContext):
     """Has no source of settings, and starts neither dlt's telemetry nor its logging."""
@@ -91,7 +93,9 @@ def _snowflake(address: Address) -> dict[str, Any]:
     os.environ.setdefault("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true")
     password = address.password or os.getenv("SNOWFLAKE_PASSWORD")
     credentials = _login(SnowflakeCredentials(), address, password)
-    credentials.query["session_parameters"] = {"CLIENT_TELEMETRY_ENABLED": False}
+    # A killed session keeps its locks for hours, and by default others wait for them as long.
+    session = {"CLIENT_TELEMETRY_ENABLED": False, "LOCK_TIMEOUT": _SECONDS_FOR_A_LOCK}
+    credentials.query["session_parameters"] = session
     if address.port:
         credentials.query["port"] = address.port
     for secret in ("token", "private_key", "private_key_passphrase"):
