@@ -2,15 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 DBT := .venv/dbt
+OLDER := .venv/older-duckdb
 BENCH ?= build check usage
 
 .PHONY: demo test test-engines test-postgres test-spark test-dbt bench lint reference
 
-demo: $(READY)
+demo: .venv/.base
 	$(BIN)/sayan demo
 
-test: $(READY)
-	$(BIN)/pytest -n auto
+test: $(READY) $(OLDER)/.ready
+	SAYAN_OLDER_DUCKDB=$(OLDER) $(BIN)/pytest -n auto
 
 test-engines: test-postgres test-spark
 
@@ -23,7 +24,7 @@ test-spark: .venv/.spark
 test-dbt: $(DBT)/.ready
 	$(DBT)/bin/pytest tests/dbt
 
-bench: $(READY)
+bench: .venv/.base
 	$(BIN)/python benchmarks/build.py $(BENCH)
 
 lint: $(READY)
@@ -45,8 +46,17 @@ $(DBT)/.ready: pyproject.toml
 	$(BIN)/pip install --quiet --editable '.[spark]'
 	touch $@
 
-$(READY): pyproject.toml
-	$(PYTHON) -m venv .venv
+# The oldest client that must be able to read what a build publishes.
+$(OLDER)/.ready: .venv/.base
+	$(BIN)/pip install --quiet --upgrade --target $(OLDER)/1.4.0 duckdb==1.4.0
+	touch $@
+
+$(READY): .venv/.base
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv/.base: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
 	$(BIN)/python -m compileall -q src
 	touch $@

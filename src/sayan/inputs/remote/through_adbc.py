@@ -17,7 +17,7 @@ _CENT = Decimal("0.01")
 
 
 def connect(uri: str) -> Any:
-    from adbc_driver_postgresql import dbapi  # type: ignore[import-untyped, unused-ignore]
+    from adbc_driver_postgresql import dbapi
 
     return dbapi.connect(uri)
 
