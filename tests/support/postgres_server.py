@@ -46,7 +46,8 @@ class PostgresServer:
         if self._user:
             shutil.chown(self._folder, self._user)
         english = ("--locale-provider=icu", "--icu-locale=en-US", "--locale=C", "--encoding=UTF8")
-        self._run("initdb", "-U", "sayan", "-A", "password", "--pwfile=password", "-N", *english)
+        # MD5, since checking a SCRAM password nearly doubles the server's cost of connecting.
+        self._run("initdb", "-U", "sayan", "-A", "md5", "--pwfile=password", "-N", *english)
         self.control("start")
 
     def _run(self, program, *arguments):

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack
 from decimal import Decimal
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import duckdb
 import psycopg
 
 from sayan.engines import local
@@ -24,19 +26,24 @@ class PostgresConnection(Connection):
     def __init__(self, target: Target, resources: ExitStack, *, write: bool) -> None:
         self.label = describe_address(target.address)
         self._is_writing = write
+        self._memory_limit = target.memory_limit
         self._type_names: dict[tuple[int, int], str] = {}
         self.scratch = Path(resources.enter_context(TemporaryDirectory(prefix="sayan-")))
-        self.files = local.connect(self.scratch / "target-spill", target.memory_limit)
-        """Reads and writes local files."""
-        resources.callback(self.files.close)
         self.db = connect(target.address)
         # With no rollback: a pooler then ends the session, and whatever a user's query left in it.
         resources.callback(self.db.close)
-        self._cursors = resources.enter_context(ExitStack())
+        self._resources = resources.enter_context(ExitStack())
+        """What is opened later on."""
         self._begin(target)
         if write:
             self._give_identities(target)
             self.run(CREATE_TRY_CAST)
+
+    @cached_property
+    def files(self) -> duckdb.DuckDBPyConnection:
+        """Reads and writes local files, which most readers never do."""
+        db = local.connect(self.scratch / "target-spill", self._memory_limit)
+        return self._resources.enter_context(db)
 
     def _begin(self, target: Target) -> None:
         with self.errors():
@@ -96,7 +103,7 @@ class PostgresConnection(Connection):
         if not self._is_writing:
             self.run("set transaction read only")
         # A cursor takes one statement that only reads, so nothing can leave the transaction.
-        cursor = self._cursors.enter_context(self.db.cursor(name="sayan_query"))
+        cursor = self._resources.enter_context(self.db.cursor(name="sayan_query"))
         with self.errors():
             cursor.execute(sql.encode())
 

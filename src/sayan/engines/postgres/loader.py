@@ -20,7 +20,6 @@ class PostgresLoader(Loader):
     def __init__(self, connection: PostgresConnection, publisher: PostgresPublisher) -> None:
         self._connection = connection
         self._publisher = publisher
-        self._files = connection.files
         self._scratch = connection.scratch
 
     def load_files(self, place: Place, file_query: str) -> None:
@@ -32,12 +31,12 @@ class PostgresLoader(Loader):
     def _copy_in(self, place: Place, file_query: str, further_columns: str) -> None:
         file = self._scratch / "rows.csv"
         with local.translated_errors(private=True, spill=self._scratch):
-            types = local.describe(self._files, file_query)
+            types = local.describe(self._connection.files, file_query)
             values = ", ".join(
                 f"'\\x' || hex({identifier(n)})" if kind == "BLOB" else identifier(n)
                 for n, kind in types.items()
             )
-            self._files.execute(
+            self._connection.files.execute(
                 f"copy (select {values} from ({file_query})) to {literal(file)} (header false)"
             )
         for column in types:
@@ -83,7 +82,7 @@ class PostgresLoader(Loader):
             delim = ',', quote = '"', escape = '"', allow_quoted_nulls = false,
             columns = {{{columns}}})"""
         with local.translated_errors(private=True, spill=self._scratch):
-            local.write_file(self._files, query, path)
+            local.write_file(self._connection.files, query, path)
 
 
 def _readable(kind: str) -> str:

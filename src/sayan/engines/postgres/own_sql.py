@@ -11,7 +11,7 @@ DROP_TRY_CAST = "drop function pg_temp.try_cast(text, anyelement)"
 
 
 def _as_text(value: exp.Expr) -> exp.Expr:
-    return exp.Cast(this=value, to=exp.DataType.build("text"))
+    return exp.Cast(this=value, to=exp.DataType(this=exp.DataType.Type.TEXT))
 
 
 def rewrite(node: exp.Expr) -> exp.Expr:
@@ -38,5 +38,5 @@ def rewrite(node: exp.Expr) -> exp.Expr:
             )
             return exp.Paren(this=exp.Sub(this=last, expression=first))
         case exp.DataType() if node.is_type("varchar"):
-            return exp.DataType.build("text")
+            return exp.DataType(this=exp.DataType.Type.TEXT)
     return node

@@ -19,6 +19,8 @@ _SETTINGS = {
     "jit": "off",
     # Every query reads whole tables, and one low estimate would make a loop quadratic.
     "enable_nestloop": "off",
+    # Samples of 3,000 rows. The default of 30,000 takes a fifth of a small build.
+    "default_statistics_target": "10",
     "work_mem": "256MB",
     "timezone": "UTC",
     "datestyle": "ISO, MDY",
