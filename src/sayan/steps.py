@@ -1,15 +1,17 @@
-"""Builds models in order, telling whoever is watching how far the run has got."""
+"""Builds models, each after those it reads, telling whoever is watching how far the run has got."""
 
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
 from sayan.engines import Engine
 from sayan.errors import ModelError, QueryError
-from sayan.sql.model import Model, in_build_order, is_temporary, last_readers, view
+from sayan.schedule import Task, run_tasks
+from sayan.sql.model import Model, in_build_order, is_temporary, temporary_readers, view
 from sayan.sql.run_date import bind
-from sayan.terminology import Origin, Terminology
+from sayan.terminology import Origin, SetInForce, Terminology
 
 Progress = Callable[[str, float], None]
 """Called with the step that is starting, and the share of the run that is done."""
@@ -78,25 +80,45 @@ class Steps:
         wanted = [m.name for m in models if m.name in keep or not is_temporary(m.name)]
         ordered = in_build_order(models, wanted)
         self.engine.refuse_foreign(wanted)
-        finished = last_readers(ordered)
-        for done, model in enumerate(ordered):
-            self.start(model.name, share / (len(ordered) - done * share))
-            self._create(replace(model, query=bind(model.query, timestamp or self.timestamp)))
-            if self.engine.stores(model):
-                self.count(model.name)
-            for name in finished.get(model.name, ()):
-                if name not in keep:
-                    self.engine.drop(name)
+        self.engine.make_way(model for model in ordered if not model.replaces)
+        waiting = {model.name for model in ordered}
+
+        def announce(task: str) -> None:
+            if task in waiting:
+                self.start(task, share / (len(ordered) - (len(ordered) - len(waiting)) * share))
+                waiting.remove(task)
+
+        run_tasks(
+            dict(self._tasks(ordered, keep, timestamp or self.timestamp)),
+            # Steps that overlap would have times that do not add up.
+            lanes=1 if self._profile else self.engine.lanes,
+            on_start=announce,
+            interrupt=self.engine.interrupt,
+        )
         return frozenset(name for name in wanted if not is_temporary(name))
 
+    def _tasks(
+        self, ordered: Sequence[Model], keep: Collection[str], timestamp: datetime
+    ) -> Iterator[tuple[str, Task]]:
+        """A code set is lent before its first reader, and a work table dropped after its last."""
+        readers = {t: names for t, names in temporary_readers(ordered).items() if t not in keep}
+        for model in ordered:
+            for name in model.reads:
+                if found := self._unread_sets.pop(name, None):
+                    yield name, Task(partial(self._lend, name, found))
+            dated = replace(model, query=bind(model.query, timestamp))
+            yield model.name, Task(partial(self._create, dated), {*model.reads} - {model.name})
+            for table, names in readers.items():
+                if names[-1] == model.name:
+                    yield f"dropping {table}", Task(partial(self.engine.drop, table), names)
+
+    def _lend(self, name: str, code_set: SetInForce) -> None:
+        if code_set.origin is Origin.TARGET:
+            self.engine.create(view(name, "a code", code_set.query))
+        else:
+            self.engine.lend(name, code_set.query)
+
     def _create(self, model: Model) -> None:
-        for name in model.reads:
-            if (found := self._unread_sets.pop(name, None)) is None:
-                continue
-            if found.origin is Origin.TARGET:
-                self.engine.create(view(name, "a code", found.query))
-            else:
-                self.engine.lend(name, found.query)
         try:
             if model.replaces:
                 self.engine.delete(model.name, model.replaces)
@@ -107,3 +129,5 @@ class Steps:
             if model.written_in:
                 raise ModelError(f"{model.written_in}: {error}") from None
             raise QueryError(f"Building {model.name} failed: {error}") from error
+        if self.engine.stores(model):
+            self.count(model.name)

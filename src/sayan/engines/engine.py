@@ -59,6 +59,15 @@ class Engine:
         """Where a user's query finds a table that it names without a schema."""
         return self.connection.default_schema
 
+    @property
+    def lanes(self) -> int:
+        """How many threads may write at once, each to a relation of its own."""
+        return self._publisher.lanes
+
+    def interrupt(self) -> None:
+        """Stop what the other threads are writing."""
+        self._publisher.interrupt()
+
     # Names
 
     def schema(self, name: str) -> str:
@@ -150,6 +159,10 @@ class Engine:
     def stores(self, model: Model) -> bool:
         """Whether the model will be a table here."""
         return model.stored and not (model.may_be_view and self._dialect.derives_quickly)
+
+    def make_way(self, models: Iterable[Model]) -> None:
+        """Say which models are about to be created. Their old relations may go at once."""
+        self._publisher.make_way([self._claim(model.name) for model in models])
 
     def create(self, model: Model) -> None:
         """Make a model's table or view, in place of any that Sayan made before."""

@@ -40,7 +40,7 @@ def connect(
             "temp_directory": str(spill or ""),
         }
     )
-    db.execute("set enable_progress_bar = false; set timezone = 'UTC'")
+    db.execute("set enable_progress_bar = false; set global timezone = 'UTC'")
     # Five buffered row groups of a wide table, the default, take a gigabyte.
     db.execute("set write_buffer_row_group_count = 1")
     if memory_limit is not None:

@@ -1,7 +1,7 @@
 """The four parts of an engine. They do as `Engine` tells them, and check no one's ownership."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -81,6 +81,14 @@ class Publisher(ABC):
 
     can_take_over: bool
     """Whether replacing someone else's relation is undone if the run fails."""
+    lanes = 1
+    """How many threads may make and change relations at once."""
+
+    def interrupt(self) -> None:  # noqa: B027
+        """Stop the statements of other threads, if there can be any."""
+
+    def make_way(self, places: Collection[Place]) -> None:  # noqa: B027
+        """Called while nothing else is being written, before these are all created."""
 
     @abstractmethod
     def quoted(self, place: Place) -> str:

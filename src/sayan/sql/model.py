@@ -130,16 +130,14 @@ def in_build_order(models: Iterable[Model], wanted: Collection[str]) -> list[Mod
     return list(ordered.values())
 
 
-def last_readers(ordered: Iterable[Model]) -> dict[str, list[str]]:
-    """For each model, the temporary tables that nothing needs once it is built."""
-    last: dict[str, str] = {}
+def temporary_readers(ordered: Iterable[Model]) -> dict[str, list[str]]:
+    """For each temporary table, the models that read it, directly or through temporary views."""
+    readers: dict[str, list[str]] = {}
     behind: dict[str, set[str]] = {}
     for model in ordered:
         tables = {table for read in model.reads for table in behind.get(read, ())}
-        last |= dict.fromkeys(tables, model.name)
+        for table in tables:
+            readers.setdefault(table, []).append(model.name)
         if is_temporary(model.name):
             behind[model.name] = {model.name} if model.stored else tables
-    finished: dict[str, list[str]] = {}
-    for table, reader in last.items():
-        finished.setdefault(reader, []).append(table)
-    return finished
+    return readers

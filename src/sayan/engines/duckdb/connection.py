@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
+from threading import get_ident
 
 import duckdb
 
@@ -16,6 +17,8 @@ from sayan.sql.quoting import identifier, literal
 
 # Attached under its own name, a file called core.duckdb would make schema `core` ambiguous.
 _CATALOG = "sayan_target"
+WORK = "_sayan_work"
+"""The schema of a run's temporary relations."""
 
 
 class DuckDBConnection(Connection):
@@ -31,6 +34,10 @@ class DuckDBConnection(Connection):
         self.db = local.connect(scratch / "target-spill", target.memory_limit)
         resources.callback(self.db.close)
         self.catalog = _CATALOG
+        self._owner = get_ident()
+        self._setting_up = ""
+        """What a thread's cursor needs, to find relations as the first does."""
+        self._cursors: dict[int, duckdb.DuckDBPyConnection] = {}
         if copy:
             # The publisher alone decides on checkpoints, since they may renumber rows.
             self.rows("""
@@ -43,6 +50,8 @@ class DuckDBConnection(Connection):
             self._use(self._path, READ_ONLY)
         self._take_own_name(target.schema_prefix)
         self._read_catalog()
+        if copy:
+            self._share_work_schema()
 
     def _use(self, file: Path, *options: str) -> None:
         try:
@@ -76,7 +85,40 @@ class DuckDBConnection(Connection):
             for schema, name, stored, comment in found
         }
 
+    def _share_work_schema(self) -> None:
+        """A name in `WORK` then means a view in the file or a table in memory, in any thread.
+
+        DuckDB's own temporary relations belong to one cursor, and a view in memory cannot read
+        the file's schemas without naming the file.
+        """
+        file = identifier(self.catalog)
+        path = literal(f"{file}.main,{file}.{WORK},memory.{WORK}")
+        self._setting_up = f"set enable_progress_bar = false; set search_path = {path}"
+        self.rows(f"create schema {WORK}; create schema memory.{WORK}; {self._setting_up}")
+
+    def drop_work(self) -> None:
+        self.rows(f"""
+            use {identifier(self.catalog)};
+            drop schema {identifier(self.catalog)}.{WORK} cascade;
+            drop schema memory.{WORK} cascade""")
+
+    def _cursor(self) -> duckdb.DuckDBPyConnection:
+        thread = get_ident()
+        if thread == self._owner or not self._setting_up:
+            return self.db
+        if thread not in self._cursors:
+            self._cursors[thread] = self.db.cursor()
+            self._cursors[thread].execute(self._setting_up)
+        return self._cursors[thread]
+
+    def interrupt(self) -> None:
+        for cursor in list(self._cursors.values()):
+            cursor.interrupt()
+
     def detach(self) -> None:
+        while self._cursors:
+            self._cursors.popitem()[1].close()
+        self._setting_up = ""
         self.rows(f"use memory; detach {identifier(self.catalog)}")
 
     def read_published(self) -> None:
@@ -86,11 +128,11 @@ class DuckDBConnection(Connection):
 
     def rows(self, query: str) -> list[Row]:
         with self.errors():
-            return self.db.execute(query).fetchall()
+            return self._cursor().execute(query).fetchall()
 
     def describe(self, query: str) -> dict[str, str]:
         with self.errors():
-            return local.describe(self.db, query)
+            return local.describe(self._cursor(), query)
 
     def ask(self, sql: str) -> tuple[list[str], Iterator[Row]]:
         with self.errors():

@@ -1,12 +1,17 @@
 """Changes the private copy statement by statement. Publishing puts it in the target's place."""
 
+from collections.abc import Collection
+
 from sayan.engines.base import Place, comment_for, folded, kind_of
-from sayan.engines.duckdb.connection import DuckDBConnection
+from sayan.engines.duckdb.connection import WORK, DuckDBConnection
 from sayan.engines.duckdb.indexes import read_indexes, restore_indexes
 from sayan.engines.duckdb.private_copy import PrivateCopy
 from sayan.engines.duckdb.space import Space
 from sayan.engines.parts import Publisher
 from sayan.sql.quoting import identifier, literal
+
+# DuckDB plans a statement on one core, and gives a small one no more to run on.
+_MOST_LANES = 4
 
 
 class DuckDBPublisher(Publisher):
@@ -19,27 +24,58 @@ class DuckDBPublisher(Publisher):
         self._copy = copy
         self._space = Space(connection)
         self._indexes = read_indexes(connection) if copy else []
-        self._is_stored: dict[str, bool] = {}
-        """For each temporary relation."""
+        self._is_stored = {name: found.stored for name, found in connection.relations.items()}
+        """For each relation that is there now."""
+        self._schemas = {found.schema for found in connection.relations.values()}
+        if copy:
+            [(threads,)] = self._run("select current_setting('threads')")
+            self.lanes = min(threads, _MOST_LANES)
+
+    def interrupt(self) -> None:
+        self._connection.interrupt()
 
     def quoted(self, place: Place) -> str:
         if place.is_temporary:
-            return f"temp.main.{identifier(place.model.replace('.', '__'))}"
+            schema = WORK if self._copy else "temp.main"
+            return f"{schema}.{identifier(place.model.replace('.', '__'))}"
         return f"{identifier(place.schema)}.{identifier(place.name)}"
+
+    def make_way(self, places: Collection[Place]) -> None:
+        for place in places:
+            if not place.is_temporary:
+                self._add_schema(place.schema)
+                self.drop(place)
+        self._space.make_room()
+
+    def _add_schema(self, schema: str) -> None:
+        if schema not in self._schemas:
+            self._run(f"create schema if not exists {identifier(schema)}")
+            self._schemas.add(schema)
 
     def create(self, place: Place, query: str, *, grain: str, stored: bool) -> None:
         kind, name = kind_of(stored), self.quoted(place)
         self.drop(place)
         if place.is_temporary:
-            self._run(f"create temp {kind} {name} as {query}")
-            self._is_stored[place.model] = stored
-            return
-        if not any(schema == place.schema for schema, _ in self._connection.relations):
-            self._run(f"create schema if not exists {identifier(place.schema)}")
-        if stored:
-            self._space.make_room(place)
-        self._run(f"create {kind} {name} as {query}")
-        self._run(f"comment on {kind} {name} is {literal(comment_for(grain))}")
+            self._create_temporary(name, query, stored=stored)
+        else:
+            self._add_schema(place.schema)
+            self._run(f"create {kind} {name} as {query}")
+            self._run(f"comment on {kind} {name} is {literal(comment_for(grain))}")
+            self._space.note_create(place)
+        self._is_stored[self._key(place)] = stored
+
+    def _create_temporary(self, name: str, query: str, *, stored: bool) -> None:
+        if not self._copy:
+            self._run(f"create temp {kind_of(stored)} {name} as {query}")
+        elif stored:
+            self._run(f"create table memory.{name} as {query}")
+        else:
+            # Whatever reads it will bind it again.
+            file = identifier(self._connection.catalog)
+            self._run(f"create view {file}.{name} with (defer_binding = true) as {query}")
+
+    def _key(self, place: Place) -> tuple[str, str]:
+        return (WORK, place.model) if place.is_temporary else folded(*place.names)
 
     def insert(self, place: Place, query: str) -> None:
         self._run(f"insert into {self.quoted(place)} {query}")
@@ -50,16 +86,15 @@ class DuckDBPublisher(Publisher):
             self._space.note_delete()
 
     def drop(self, place: Place) -> None:
-        if place.is_temporary:
-            if place.model in self._is_stored:
-                self._run(f"drop {kind_of(self._is_stored.pop(place.model))} {self.quoted(place)}")
-        elif found := self._connection.relations.get(folded(*place.names)):
+        if (stored := self._is_stored.pop(self._key(place), None)) is None:
+            return
+        if not place.is_temporary:
             self._space.note_drop(place)
-            # A `create` that failed has dropped it already.
-            self._run(f"drop {kind_of(found.stored)} if exists {self.quoted(place)}")
+        self._run(f"drop {kind_of(stored)} {self.quoted(place)}")
 
     def publish(self) -> None:
         assert self._copy, "The engine was opened only to read."
+        self._connection.drop_work()
         # Users' own tables keep the order of their rows if they are rewritten.
         self._run("set preserve_insertion_order = true")
         self._space.merge_small_additions()

@@ -74,9 +74,11 @@ class Space:
         self._has_dropped = True
         self._dropped_share += self._shares.pop(folded(*place.names), 0)
 
-    def make_room(self, place: Place) -> None:
-        """Let a new table take the blocks of those that were dropped."""
+    def note_create(self, place: Place) -> None:
         self._made.add(folded(*place.names))
+
+    def make_room(self) -> None:
+        """Let new tables take the blocks of those that were dropped."""
         # After a delete, a checkpoint would close the gaps and so change `rowid`.
         if self._dropped_share >= _WORTH_A_CHECKPOINT and not self._has_deleted:
             self._run("checkpoint")

@@ -1,0 +1,56 @@
+"""Runs tasks as soon as those that they wait for are done, several at a time."""
+
+import heapq
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from graphlib import TopologicalSorter
+
+_SECONDS_BETWEEN_INTERRUPTS = 0.02
+
+
+@dataclass(frozen=True)
+class Task:
+    run: Callable[[], object]
+    after: Collection[str] = ()
+    """The names of the tasks that it waits for. Other names are ignored."""
+
+
+def run_tasks(
+    tasks: Mapping[str, Task],
+    *,
+    lanes: int,
+    on_start: Callable[[str], None],
+    interrupt: Callable[[], None],
+) -> None:
+    """Each task must come after those that it waits for. Of the ready ones, the first starts.
+
+    `on_start` is called in the caller's thread. After a failure or Ctrl-C, `interrupt` is called
+    until no task is running.
+    """
+    if lanes == 1 or len(tasks) == 1:
+        for name, task in tasks.items():
+            on_start(name)
+            task.run()
+        return
+
+    places = {name: place for place, name in enumerate(tasks)}
+    graph = TopologicalSorter({name: tasks.keys() & task.after for name, task in tasks.items()})
+    graph.prepare()
+    ready: list[str] = []
+    running: dict[Future[object], str] = {}
+    with ThreadPoolExecutor(lanes) as pool:
+        try:
+            while graph.is_active():
+                ready += graph.get_ready()
+                for name in heapq.nsmallest(lanes - len(running), ready, key=places.__getitem__):
+                    ready.remove(name)
+                    on_start(name)
+                    running[pool.submit(tasks[name].run)] = name
+                for finished in wait(running, return_when=FIRST_COMPLETED).done:
+                    finished.result()
+                    graph.done(running.pop(finished))
+        finally:
+            # Once is not enough: a task may be between two statements.
+            while wait(running, timeout=_SECONDS_BETWEEN_INTERRUPTS).not_done:
+                interrupt()
