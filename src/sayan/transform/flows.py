@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from sayan.contract import INPUT_TABLES, Domain
 from sayan.contract.measures import MONTH_KEY
-from sayan.sql.expressions import listed, month_of, same, same_or_null, union_all
+from sayan.sql.expressions import inline_rows, listed, month_of, same, same_or_null, union_all
 from sayan.sql.model import ROW, Model
+from sayan.sql.months import covers, merged_runs
 from sayan.sql.quoting import literal, typed_table
 from sayan.sql.run_date import Cutoff
 from sayan.transform import marts
+from sayan.transform.claims.enrollment import SPANS
 from sayan.transform.claims.lines import LEFT_OUT_OF_CORE
 from sayan.transform.context import Context
 from sayan.transform.marts.finance import FINANCE
@@ -20,12 +22,17 @@ GRAIN = "a source, table and stage, in total (reason is null) or for one reason 
 _OF_CLAIMS, _OF_OTHERS = TABLES = "sayan_store.claim_flow", "sayan_store.other_flow"
 
 _PERSON = ("person_id", "data_source")
+_PERSON_RUNS = "work.person_run"
 _COLUMNS = """data_source, input_table_name, stage, reason, row_count bigint,
     paid_amount decimal(28,6)"""
 
 
 def models(context: Context) -> Iterator[Model]:
-    of_claims = [*_medical(), *_pharmacy()] if Domain.CLAIMS in context.domains else []
+    of_claims = []
+    if Domain.CLAIMS in context.domains:
+        runs = merged_runs(f"select * from {SPANS}", _PERSON)
+        yield Model(_PERSON_RUNS, "a run of months in which a person has any coverage", runs)
+        of_claims = [*_medical(), *_pharmacy(), _paid_in_cost()]
     if reach_pmpm(context):
         of_claims += map(_pmpm, ("medical", "pharmacy"))
     yield Model(_OF_CLAIMS, GRAIN, summed(of_claims))
@@ -177,13 +184,26 @@ def _pmpm(kind: str) -> str:
     return _entries(f"{kind}_claim", "pmpm", cells, rows="line.claim_line_count")
 
 
+def _paid_in_cost() -> str:
+    """Both claims tables at once, since `core.cost` may be a view that takes a while."""
+    tables = inline_rows("kinds", ["input_table_name"], [["medical_claim"], ["pharmacy_claim"]])
+    return f"""
+        select data_source, input_table_name, 'cost', cast(null as varchar), 0,
+            case input_table_name when 'medical_claim' then medical else pharmacy end
+        from (
+            select data_source, sum(medical_paid) as medical, sum(pharmacy_paid) as pharmacy
+            from core.cost group by data_source
+        ) as totals
+        cross join {tables}"""
+
+
 def _cost(table: str, lines: str, kind: str, day: str) -> Iterator[str]:
     enrolled = (
         f"{lines} as line join work.{kind}_enrollment as enrollment"
         f" on enrollment.{ROW} = line.{ROW}"
     )
-    yield _entries(table, "cost", "core.cost as line", rows="0", paid=f"line.{kind}_paid")
-    yield _entries(table, "cost", f"{enrolled} where enrollment.cost_month is not null", paid="0")
+    costed = f"work.{kind}_enrollment as line where line.cost_month is not null"
+    yield _entries(table, "cost", costed, paid="0")
 
     reasons = {
         "the line has no date": f"{day} is null",
@@ -204,9 +224,6 @@ def _cost(table: str, lines: str, kind: str, day: str) -> Iterator[str]:
     source = f"""{outside} as line
         left join (select distinct person_id, data_source from {promoted("eligibility")}) as known
             on {same("known", "line", _PERSON)}
-        left join (
-            select distinct covered.person_id, covered.data_source, covered.month_number
-            from work.member_month as covered
-            join {outside} as line on {same("covered", "line", (*_PERSON, "month_number"))}
-        ) as other on {same("other", "line", (*_PERSON, "month_number"))}"""
+        left join {_PERSON_RUNS} as other
+            on {same("other", "line", _PERSON)} and {covers("other", "line.month_number")}"""
     yield _entries(table, "cost", source, reason=_first_of(reasons))

@@ -58,13 +58,18 @@ def _counts(table: str) -> str:
         institutional = INSTITUTIONAL.sql
         billed = f"{institutional} and {strip('rec.bill_type_code')} <> ''"
     # By claim, since many payers put the whole amount on a claim's first line.
-    claim = "coalesce(rec.claim_id, '')"
     return f"""
-        select data_source, '{table}' as input_table_name,
-            {month_of(SERVICE_DATE[table])} as month_number, count(distinct {claim}) as claims,
-            count(distinct case when rec.paid_amount <> 0 then {claim} end) as paid_claims,
-            sum({flag(institutional)}) as institutional_lines, sum({flag(billed)}) as billed_lines
-        from {checked(table)} as rec group by 1, 3"""
+        select data_source, '{table}' as input_table_name, month_number, count(*) as claims,
+            count(is_paid) as paid_claims, sum(institutional) as institutional_lines,
+            sum(billed) as billed_lines
+        from (
+            select data_source, {month_of(SERVICE_DATE[table])} as month_number,
+                coalesce(rec.claim_id, '') as claim,
+                max(case when rec.paid_amount <> 0 then 1 end) as is_paid,
+                sum({flag(institutional)}) as institutional, sum({flag(billed)}) as billed
+            from {checked(table)} as rec group by 1, 2, 3
+        ) as claims
+        group by data_source, month_number"""
 
 
 def find(

@@ -6,7 +6,12 @@ from sayan.sql.expressions import hashed, listed, text_part
 from sayan.sql.model import ROW, Model
 from sayan.sql.quoting import literals
 from sayan.transform.context import Context
-from sayan.transform.normalize.medical_claim import CLAIM_TYPES, LOOKUP_DATE, normalized_lines
+from sayan.transform.normalize.medical_claim import (
+    CLAIM_TYPES,
+    DIAGNOSES,
+    LOOKUP_DATE,
+    normalized_lines,
+)
 from sayan.transform.normalize.rows import CLAIM, promoted
 from sayan.transform.normalize.service_dates import (
     end_of,
@@ -29,6 +34,7 @@ LEFT_OUT_OF_CORE = {
 _COLUMNS = (
     ROW,
     LOOKUP_DATE,
+    DIAGNOSES,
     *CLAIM,
     "claim_line_number",
     "claim_type",

@@ -5,13 +5,17 @@ from collections.abc import Iterator
 from sayan.sql.expressions import flag
 from sayan.sql.model import ROW, Model
 from sayan.transform.claims.categories import LEVELS
+from sayan.transform.claims.enrollment import member_month_id
 from sayan.transform.context import Context
 from sayan.transform.core.assemble import Rows, all_columns, core_table, normalized_rows
 from sayan.transform.normalize.medical_claim import normalized_lines
 
+_IS_ENROLLED = "enrollment.enrolled_month is not null"
 _ENROLLMENT = {
-    "enrollment_flag": flag("enrollment.member_month_id is not null"),
-    "member_month_id": "enrollment.member_month_id",
+    "enrollment_flag": flag(_IS_ENROLLED),
+    "member_month_id": (
+        f"case when {_IS_ENROLLED} then {member_month_id('main', 'enrollment.enrolled_month')} end"
+    ),
 }
 
 

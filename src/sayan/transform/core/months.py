@@ -14,15 +14,17 @@ from sayan.contract.measures import (
 )
 from sayan.sql.expressions import all_of, flag, listed, month_of, same
 from sayan.sql.model import ROW, Model
+from sayan.sql.months import covers
 from sayan.sql.quoting import literals
 from sayan.sql.run_date import LAST_RUN
 from sayan.transform.claims import attribution
 from sayan.transform.claims.categories.rules import CATEGORIES
 from sayan.transform.claims.encounters.types import ENCOUNTER_TYPES
+from sayan.transform.claims.enrollment import SPANS, member_months
 from sayan.transform.context import Context
 from sayan.transform.core.assemble import Rows, all_columns, core_table
 from sayan.transform.normalize import provider_attribution
-from sayan.transform.normalize.rows import promoted, select_list
+from sayan.transform.normalize.rows import select_list
 
 _MONTH = ("data_source", "coverage_key", "month_number")
 _PHARMACY = 0
@@ -50,10 +52,12 @@ def models(context: Context) -> Iterator[Model]:
 
 
 def _attributed_months(context: Context) -> Model:
-    source = "work.member_month as main"
+    is_attributed = Domain.PROVIDER_ATTRIBUTION in context.domains
+    source = f"({member_months()}) as main"
     values = dict.fromkeys(all_columns("member_month"), "cast(null as varchar)")
     values |= {name: f"main.{name}" for name in ("member_month_id", *MONTH_KEY, *_MONTH)}
-    if Domain.PROVIDER_ATTRIBUTION in context.domains:
+    values["tuva_last_run"] = LAST_RUN if is_attributed else "main.tuva_last_run"
+    if is_attributed:
         values |= {name: f"supplied.{name}" for name in SUPPLIED_ATTRIBUTION}
         source += f"""
             left join (
@@ -76,9 +80,11 @@ def _attributed_months(context: Context) -> Model:
                 on {same("yearly", "main", ("person_id", "data_source"))}
                     and yearly.performance_year
                         = case when {whole_key} then main.month_number // 12 end"""
-    columns = select_list(values | {"tuva_last_run": LAST_RUN})
     return Model(
-        "intermediate.attributed_month", "a member month", f"select {columns} from {source}"
+        "intermediate.attributed_month",
+        "a member month",
+        f"select {select_list(values)} from {source}",
+        may_be_view=not is_attributed,
     )
 
 
@@ -102,16 +108,11 @@ def _month_costs() -> Model:
         select data_source, coverage_key, cost_month as month_number, category,
             sum(paid_amount) as paid, sum(allowed_amount) as allowed
         from (
-            select line.data_source, enrollment.*, won.category,
-                line.paid_amount, line.allowed_amount
-            from work.claim_line as line
+            select line.*, won.category
+            from work.medical_enrollment as line
             join work.line_encounter as won on won.{ROW} = line.{ROW}
-            join work.medical_enrollment as enrollment on enrollment.{ROW} = line.{ROW}
             union all
-            select line.data_source, enrollment.*, {_PHARMACY},
-                line.paid_amount, line.allowed_amount
-            from {promoted("pharmacy_claim")} as line
-            join work.pharmacy_enrollment as enrollment on enrollment.{ROW} = line.{ROW}
+            select line.*, {_PHARMACY} from work.pharmacy_enrollment as line
         ) as lines
         where cost_month is not null
         group by data_source, coverage_key, cost_month, category""",
@@ -141,7 +142,6 @@ def _cost_measures() -> dict[str, str]:
 def _encounter_months() -> Model:
     """With several coverages in a month, an encounter counts once: under the coverage of its
     first line if that has the month, else under the first that does."""
-    person_month = ("person_id", "data_source", "month_number")
     return Model(
         "intermediate.encounter_month",
         "an encounter that starts in a month in which its person is enrolled",
@@ -150,10 +150,12 @@ def _encounter_months() -> Model:
             select *, {month_of("start_date")} as month_number from work.encounter_identity
         ),
         choices as (
-            select encounter.encounter_key, encounter.encounter_kind, {listed(_MONTH, "enrolled")},
-                enrolled.member_id, enrolled.payer, enrolled.plan
+            select encounter.encounter_key, encounter.encounter_kind, encounter.month_number,
+                {listed(("data_source", "coverage_key", "member_id", "payer", "plan"), "enrolled")}
             from encounters as encounter
-            join work.member_month as enrolled on {same("enrolled", "encounter", person_month)}
+            join {SPANS} as enrolled
+                on {same("enrolled", "encounter", ("person_id", "data_source"))}
+                    and {covers("enrolled", "encounter.month_number")}
         ),
         contested as (select encounter_key from choices group by encounter_key having count(*) > 1),
         first_lines as (

@@ -9,8 +9,9 @@ from enum import IntEnum
 from sayan.contract import Domain
 from sayan.sql.expressions import any_of, listed, month_of, same, union_all
 from sayan.sql.model import ROW, Model
+from sayan.sql.months import covers
 from sayan.sql.run_date import RUN_MONTH
-from sayan.transform.claims.enrollment import COVERAGE, LINE_DATES
+from sayan.transform.claims.enrollment import COVERAGE, LINE_DATES, SPANS
 from sayan.transform.context import Context
 from sayan.transform.normalize.rows import promoted
 
@@ -90,9 +91,8 @@ def _month_exceptions() -> Model:
                 else {Unenrolled.NOT_THAT_MONTH}
             end as unenrolled
         from ({lines}) as line
-        left join intermediate.covered_span as span
-            on {same("span", "line", _PERSON)}
-                and line.enrolled_in between span.first_month and span.last_month
+        left join {SPANS} as span
+            on {same("span", "line", _PERSON)} and {covers("span", "line.enrolled_in")}
         left join (select distinct {listed(_PERSON)} from {promoted("eligibility")}) as known
             on {same("known", "line", _PERSON)}
         group by {key}, line.enrolled_month""",

@@ -13,7 +13,7 @@ from sayan.transform.normalize.medical_claim import LOOKUP_DATE, normalized_line
 from sayan.transform.normalize.rows import diagnosis_slots, promoted
 
 CODES = "intermediate.claim_diagnosis_code"
-ENTRIES = "work.diagnosis_entry"
+ENTRIES = "sayan_store.line_diagnosis"
 RECORDED_DATE_ORDER = ("admission_date", "claim_start_date", "discharge_date", "claim_end_date")
 
 
@@ -21,24 +21,17 @@ def models(context: Context) -> Iterator[Model]:
     systems = (ICD_10_CM, ICD_9_CM)
     used = f"""
         select codes.data_source, systems.code_system, codes.source_code
-        from (select distinct data_source, supplied_code as source_code from {ENTRIES}) as codes
+        from (select distinct data_source, code as source_code from {ENTRIES}) as codes
         cross join (values ('{ICD_10_CM.name}'), ('{ICD_9_CM.name}')) as systems(code_system)"""
-    yield Model(ENTRIES, "a diagnosis in one position of a line", _entries())
+    carried = {name: name for name in (ROW, "data_source")}
+    slots = diagnosis_slots(promoted("medical_claim"), carried)
+    yield view(ENTRIES, "a diagnosis in one position of a line", slots)
     yield from code_map(context, CODES, systems, used)
     yield _diagnoses(context)
 
 
-def _entries() -> str:
-    """Blank codes go here: a later filter would make DuckDB hash the larger side of the join."""
-    return f"""
-        select {ROW}, data_source, code_position as condition_rank, code as supplied_code,
-            present_on_admit_code
-        from ({diagnosis_slots(promoted("medical_claim"), f"{ROW}, data_source")}) as slots
-        where trim(code, ' .') <> ''"""
-
-
 def diagnoses_of(lines: str, entries: str = ENTRIES) -> str:
-    """Each row of `lines` once for each of its diagnoses.
+    """Each row of `lines` once for each of its diagnoses that is not blank.
 
     `lines` has `ROW`, `LOOKUP_DATE` and `diagnosis_code_type`.
     """
@@ -52,14 +45,15 @@ def diagnoses_of(lines: str, entries: str = ENTRIES) -> str:
         when icd_9.listed then icd_9.code_system
     end"""
     return f"""
-        select line.*, entry.condition_rank, entry.present_on_admit_code,
+        select line.*, entry.code_position as condition_rank, entry.present_on_admit_code,
             coalesce({matched}, {declared}) as code_system,
             icd_10.code as source_code,
             case when {matched} is not null then icd_10.code end as normalized_code
         from {entries} as entry
         join {lines} as line on line.{ROW} = entry.{ROW}
-        {join_code(CODES, "icd_10", f"'{ICD_10_CM.name}'", "entry.supplied_code")}
-        {join_code(CODES, "icd_9", f"'{ICD_9_CM.name}'", "entry.supplied_code")}"""
+        {join_code(CODES, "icd_10", f"'{ICD_10_CM.name}'", "entry.code")}
+        {join_code(CODES, "icd_9", f"'{ICD_9_CM.name}'", "entry.code")}
+        where icd_10.code is not null"""
 
 
 def join_description(alias: str, system: str, code: str) -> str:
@@ -93,7 +87,7 @@ def _diagnoses(context: Context) -> Model:
             code_system, source_code, normalized_code, known.description as normalized_description,
             present_on_admit_code, poa.description as present_on_admit_description,
             {LAST_RUN} as tuva_last_run, data_source
-        from ({diagnoses_of(f"({lines})", f"({_entries()})")}) as diagnosis
+        from ({diagnoses_of(f"({lines})")}) as diagnosis
         {join_description("known", "diagnosis.code_system", "diagnosis.normalized_code")}
         {join_label("poa", "'present_on_admission'", "diagnosis.present_on_admit_code")}""",
     )

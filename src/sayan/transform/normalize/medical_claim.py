@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from sayan.sql.expressions import as_text, clean, hyphenated, listed, same
+from sayan.sql.expressions import as_text, clean, fingerprint, hyphenated, listed, same
 from sayan.sql.model import ROW, Model, view
 from sayan.sql.run_date import LAST_RUN
 from sayan.terminology.states import is_kept
@@ -26,11 +26,13 @@ from sayan.transform.normalize.rows import (
 
 CLAIM_TYPES = ("institutional", "professional", "undetermined")
 LOOKUP_DATE = "_sayan_lookup_date"
+DIAGNOSES = "_sayan_diagnoses"
+"""A fingerprint, equal for lines that were supplied with the same diagnoses."""
 _UNDETERMINED = "line.claim_type = 'undetermined'"
 
 
 def models(context: Context) -> Iterator[Model]:
-    columns = [name for name in _values(context) if name not in (ROW, LOOKUP_DATE)]
+    columns = [name for name in _values(context) if name not in (ROW, LOOKUP_DATE, DIAGNOSES)]
     yield view(
         "intermediate.normalized__medical_claim",
         "a medical claim line",
@@ -83,6 +85,10 @@ def _values(context: Context) -> dict[str, str]:
         **context.carried("medical_claim", "line"),
         ROW: f"line.{ROW}",
         LOOKUP_DATE: day,
+        DIAGNOSES: fingerprint(
+            "line.diagnosis_code_type",
+            *(f"line.diagnosis_{part}_{n}" for n in POSITIONS for part in ("code", "poa")),
+        ),
     }
 
 

@@ -1,9 +1,9 @@
 """How normalized relations read their input and list their columns."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from sayan.contract import INPUT_TABLES
-from sayan.sql.expressions import any_of, union_all
+from sayan.sql.expressions import any_of, listed, union_all
 from sayan.sql.quoting import inline_table
 
 CLAIM = ("data_source", "claim_id")
@@ -43,43 +43,44 @@ def select_list(values: Mapping[str, str]) -> str:
 
 def procedure_slots(lines: str, carried: str, condition: str = "true") -> str:
     """A row for each position in which a line has a procedure code or date."""
-    stems = {"code": "procedure_code", "procedure_date": "procedure_date"}
-    return _sparse_slots(lines, carried, stems, POSITIONS, condition)
-
-
-def diagnosis_slots(lines: str, carried: str) -> str:
-    """A row for each position in which a line has a diagnosis code."""
-    stems = {"code": "diagnosis_code", "present_on_admit_code": "diagnosis_poa"}
-    usual, rare = POSITIONS[:_USUAL_DIAGNOSES], POSITIONS[_USUAL_DIAGNOSES:]
-    passes = [
-        f"select {carried}, {n} as code_position, diagnosis_code_{n} as code,"
-        f" diagnosis_poa_{n} as present_on_admit_code"
-        f" from {lines} as rec where diagnosis_code_{n} is not null"
-        for n in usual
-    ]
-    later = f"{_sparse_slots(lines, carried, stems, rare)} and code is not null"
-    return union_all([*passes, later])
-
-
-def _sparse_slots(
-    lines: str,
-    carried: str,
-    stems: Mapping[str, str],
-    positions: Sequence[int],
-    condition: str = "true",
-) -> str:
-    """For positions that few lines fill, one pass is cheaper than a pass for each."""
 
     def at_position(stem: str) -> str:
-        cases = " ".join(f"when {n} then rec.{stem}_{n}" for n in positions)
+        cases = " ".join(f"when {n} then rec.{stem}_{n}" for n in POSITIONS)
         return f"case slot.code_position {cases} end"
 
-    values = ", ".join(f"{at_position(stem)} as {name}" for name, stem in stems.items())
-    has_any = any_of(f"{stem}_{n} is not null" for stem in stems.values() for n in positions)
+    stems = ("procedure_code", "procedure_date")
+    has_any = any_of(f"{stem}_{n} is not null" for stem in stems for n in POSITIONS)
     return f"""
         select * from (
-            select {carried}, slot.code_position, {values}
+            select {carried}, slot.code_position, {at_position("procedure_code")} as code,
+                {at_position("procedure_date")} as procedure_date
             from (select * from {lines} where {condition} and {has_any}) as rec
-            cross join ({inline_table(["code_position"], ([n] for n in positions))}) as slot
+            cross join ({inline_table(["code_position"], ([n] for n in POSITIONS))}) as slot
         ) as slots
-        where {any_of(f"{name} is not null" for name in stems)}"""
+        where code is not null or procedure_date is not null"""
+
+
+def diagnosis_slots(lines: str, carried: Mapping[str, str]) -> str:
+    """A row for each position in which a line has a diagnosis code.
+
+    Few lines fill the later positions, so those lines are picked out once.
+    """
+    usual, later = POSITIONS[:_USUAL_DIAGNOSES], POSITIONS[_USUAL_DIAGNOSES:]
+
+    def at_position(n: int, source: str, columns: str) -> str:
+        return f"""
+            select {columns}, {n} as code_position, diagnosis_code_{n} as code,
+                diagnosis_poa_{n} as present_on_admit_code
+            from {source} as rec where diagnosis_code_{n} is not null"""
+
+    passes = [
+        *(at_position(n, lines, select_list(carried)) for n in usual),
+        *(at_position(n, "long_lists", listed(carried)) for n in later),
+    ]
+    return f"""
+        with long_lists as (
+            select {select_list(carried)},
+                {listed(f"diagnosis_code_{n}, diagnosis_poa_{n}" for n in later)}
+            from {lines} as rec where {any_of(f"diagnosis_code_{n} is not null" for n in later)}
+        )
+        {union_all(passes)}"""

@@ -4,9 +4,9 @@ Nearly every group is uniform, which one fingerprint shows. Only the others are 
 by value. The result has one bit for each test in `applies` and in `fails`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from sayan.sql.expressions import any_of, bits, fingerprint, same_or_null
+from sayan.sql.expressions import any_of, bits, fingerprint, listed, same_or_null
 from sayan.sql.model import Model
 from sayan.transform.quality.checked import checked
 from sayan.transform.quality.declare import Constancy
@@ -14,10 +14,11 @@ from sayan.transform.quality.declare import Constancy
 
 def group_models(table: str, group: str, rules: Sequence[Constancy]) -> tuple[Model, Model]:
     key = f"rec.{group}, rec.data_source"
-    scopes = dict.fromkeys(rule.scope for rule in rules if rule.scope != "true")
+    scopes: dict[str, list[str]] = {}
+    for rule in rules:
+        scopes.setdefault(rule.scope, []).extend(rule.values)
     content = fingerprint(
-        *(f"coalesce({scope}, false)" for scope in scopes),
-        *(_in_scope(rule, value) for rule in rules for value in rule.values),
+        *(_in_scope(scope, fingerprint(*values)) for scope, values in scopes.items())
     )
     has_value = bits(
         f"{rule.scope} and {any_of(f'{value} is not null' for value in rule.values)}"
@@ -35,6 +36,9 @@ def group_models(table: str, group: str, rules: Sequence[Constancy]) -> tuple[Mo
         ) as rec
         group by {key}""",
     )
+    # Each scoped value is named once, since the comparisons would repeat it several times.
+    scoped = {_in_scope(rule.scope, value): None for rule in rules for value in ("1", *rule.values)}
+    names = {value: f"value_{place}" for place, value in enumerate(scoped)}
     groups = Model(
         f"work.group__{table}",
         "a group of records",
@@ -42,28 +46,37 @@ def group_models(table: str, group: str, rules: Sequence[Constancy]) -> tuple[Mo
         select {key}, applies, cast(0 as bigint) as fails
         from {first_pass.name} as rec where uniform
         union all
-        select {key}, {bits(map(_applies, rules))}, {bits(map(_fails, rules))}
-        from {checked(table)} as rec
-        join (select * from {first_pass.name} where not uniform) as mixed
-            on {same_or_null("mixed", "rec", (group, "data_source"))}
+        select {key}, {bits(_applies(rule, names) for rule in rules)},
+            {bits(_fails(rule, names) for rule in rules)}
+        from (
+            select {key}, {listed(f"{value} as {name}" for value, name in names.items())}
+            from {checked(table)} as rec
+            join (select * from {first_pass.name} where not uniform) as mixed
+                on {same_or_null("mixed", "rec", (group, "data_source"))}
+        ) as rec
         group by {key}""",
         stored=False,
     )
     return first_pass, groups
 
 
-def _in_scope(rule: Constancy, value: str) -> str:
-    return value if rule.scope == "true" else f"case when {rule.scope} then {value} end"
+def _in_scope(scope: str, value: str) -> str:
+    return value if scope == "true" else f"case when {scope} then {value} end"
 
 
-def _applies(rule: Constancy) -> str:
-    filled = any_of(f"count({_in_scope(rule, value)}) > 0" for value in rule.values)
-    return f"count({_in_scope(rule, '1')}) > 1 and {filled}"
+def _columns(rule: Constancy, names: Mapping[str, str]) -> list[str]:
+    """First the one that counts the records in the rule's scope, and then its values."""
+    return [names[_in_scope(rule.scope, value)] for value in ("1", *rule.values)]
 
 
-def _fails(rule: Constancy) -> str:
-    values = [_in_scope(rule, value) for value in rule.values]
+def _applies(rule: Constancy, names: Mapping[str, str]) -> str:
+    records, *values = _columns(rule, names)
+    return f"count({records}) > 1 and {any_of(f'count({value}) > 0' for value in values)}"
+
+
+def _fails(rule: Constancy, names: Mapping[str, str]) -> str:
+    records, *values = _columns(rule, names)
     differs = [f"min({value}) <> max({value})" for value in values]
     if rule.strict:
-        differs += [f"count({value}) < count({_in_scope(rule, '1')})" for value in values]
+        differs += [f"count({value}) < count({records})" for value in values]
     return any_of(differs)

@@ -32,21 +32,25 @@ def compare(
     steps: Steps, inputs: Mapping[str, Sequence[queries.Side]], restatement: Decimal
 ) -> dict[str | None, Turnover]:
     """`inputs` has eligibility, and any of the claims tables."""
-    engine = steps.engine
-    months = queries.member_months(inputs["eligibility"])
-    steps.build([months], 0.005, keep=[months.name])
+    engine, runs = steps.engine, queries.covered_runs(inputs["eligibility"])
+    models, kept = [runs], [runs.name]
+    claims_tables = [name for name in queries.SERVICE_DATES if name in inputs]
+    for table in claims_tables:
+        has_promoted = not all(side.is_new for side in inputs[table])
+        fates = queries.fates(table, restatement, has_promoted=has_promoted)
+        models += [queries.claims(table, inputs[table]), fates]
+        kept.append(fates.name)
+    steps.build(models, 0.025, keep=kept)
+
     members: dict[tuple[str | None, int], dict[int, int]] = {}
     for source, is_new, month, count in engine.rows(queries.members_by_month()):
         members.setdefault((source, is_new), {})[month] = count
-
     tables: dict[str | None, dict[str, TableTurnover]] = {source: {} for source, _ in members}
-    for table in (name for name in queries.SERVICE_DATES if name in inputs):
-        fates = queries.fates(table, restatement)
-        steps.build([queries.claims(table, inputs[table]), fates], 0.01, keep=[fates.name])
+    for table in claims_tables:
         for source, turnover in _read(steps, table):
             tables.setdefault(source, {})[table] = turnover
-        engine.drop(fates.name)
-    engine.drop(months.name)
+    for name in kept:
+        engine.drop(name)
     return {
         source: Turnover(
             tables=own,

@@ -8,6 +8,7 @@ from decimal import Decimal
 from sayan.contract import INPUT_TABLES
 from sayan.sql.expressions import all_of, bits, fingerprint, flag, listed, month_of, union_all
 from sayan.sql.model import Model
+from sayan.sql.months import covers, each_month, merged_runs
 from sayan.sql.quoting import identifier, literal, literals
 from sayan.sql.run_date import RUN_MONTH
 from sayan.store.portions import Selection
@@ -26,7 +27,7 @@ SCALED = ("paid_amount", "allowed_amount")
 STEPS_PER_DECADE = 2
 """An amount's size is its logarithm in these steps, since no logarithm is portable."""
 
-MEMBER_MONTHS = "work.compared_member_month"
+_RUNS = "work.compared_run"
 _STEPS = range(-2 * STEPS_PER_DECADE, 8 * STEPS_PER_DECADE)
 _EARLIEST = date(1900, 1, 1)
 
@@ -64,29 +65,23 @@ def watched_columns(table: str) -> list[str]:
     ]
 
 
-def member_months(sides: Iterable[Side]) -> Model:
+def covered_runs(sides: Iterable[Side]) -> Model:
     dates = ("enrollment_start_date", "enrollment_end_date")
     spans = union_all(side.rows((*COVERAGE, *dates)) for side in sides)
     first = month_of(f"greatest(enrollment_start_date, {literal(_EARLIEST)})")
     last = f"least(coalesce({month_of('enrollment_end_date')}, {RUN_MONTH}), {RUN_MONTH})"
-    query = f"""
-        select distinct data_source, is_new, coverage,
-            cast(covered.month_number as integer) as month_number
-        from (
-            select data_source, is_new, {fingerprint(*COVERAGE)} as coverage,
-                {first} as first_month, {last} as last_month
-            from ({spans}) as spans
-            where enrollment_start_date <= coalesce(enrollment_end_date, enrollment_start_date)
-                and {first} <= {last}
-        ) as span
-        cross join unnest(generate_series(span.first_month, span.last_month))
-            as covered(month_number)"""
-    return Model(MEMBER_MONTHS, "a month of one coverage, in either input", query)
+    months = f"""
+        select data_source, is_new, {fingerprint(*COVERAGE)} as coverage,
+            {first} as first_month, {last} as last_month
+        from ({spans}) as spans
+        where enrollment_start_date <= coalesce(enrollment_end_date, enrollment_start_date)"""
+    runs = merged_runs(months, ("data_source", "is_new", "coverage"))
+    return Model(_RUNS, "a run of one coverage's months, in either input", runs)
 
 
 def members_by_month() -> str:
     return f"""
-        select data_source, is_new, month_number, count(*) from {MEMBER_MONTHS}
+        select data_source, is_new, month_number, count(*) from ({each_month(_RUNS)}) as months
         group by data_source, is_new, month_number"""
 
 
@@ -116,15 +111,28 @@ def claims(table: str, sides: Iterable[Side]) -> Model:
                 paid_date, paid_amount, allowed_amount, deductible_amount
             from ({lines}) as lines where claim_id is not null
         ) as line
-        left join {MEMBER_MONTHS} as enrolled
+        left join {_RUNS} as enrolled
             on enrolled.data_source = line.data_source and enrolled.is_new = line.is_new
-                and enrolled.coverage = line.coverage and enrolled.month_number = line.month_number
+                and enrolled.coverage = line.coverage
+                and {covers("enrolled", "line.month_number")}
         group by line.data_source, line.is_new, line.claim"""
     return Model(f"work.compared__{table}", "a claim, in either input", query)
 
 
-def fates(table: str, restatement: Decimal) -> Model:
+def fates(table: str, restatement: Decimal, *, has_promoted: bool) -> Model:
+    """Each claim, with what has become of it. With nothing to compare with, all are added."""
     compared = f"work.compared__{table}"
+    fated = f"select *, '{Fate.ADDED}' as fate from {compared}"
+    query = f"""
+        select data_source, is_new, fate, is_institutional, person, filled, {listed(SCALED)},
+            has_deductible, reached, unreached_paid,
+            {month_of("served_on")} as served_in, {month_of("paid_on")} as paid_in,
+            {listed(f"{_size(name)} as {name}_size" for name in SCALED)}
+        from ({_paired(compared, restatement) if has_promoted else fated}) as fated"""
+    return Model(f"work.fates__{table}", "a claim, in either input", query)
+
+
+def _paired(compared: str, restatement: Decimal) -> str:
     is_same = all_of(
         f"own.{name} is not distinct from other.{name}"
         for name in ("coverage", "served_on", "filled", *SCALED)
@@ -132,7 +140,7 @@ def fates(table: str, restatement: Decimal) -> Model:
     moved = f"""(own.paid_amount <> 0 and abs(coalesce(other.paid_amount, 0) - own.paid_amount)
             > abs(own.paid_amount) * {restatement})
         or {month_of("own.served_on")} <> {month_of("other.served_on")}"""
-    query = f"""
+    return f"""
         with paired as (
             select own.*, {fingerprint("own.person", "own.served_on")} as visit,
                 {fingerprint("own.person", "own.served_on", "own.paid_amount")} as content,
@@ -151,10 +159,7 @@ def fates(table: str, restatement: Decimal) -> Model:
         promoted as (
             select distinct data_source, content from paired where is_new = 0 and paid_amount <> 0
         )
-        select paired.data_source, is_new, is_institutional, person, filled, {listed(SCALED)},
-            has_deductible, reached, unreached_paid,
-            {month_of("served_on")} as served_in, {month_of("paid_on")} as paid_in,
-            {listed(f"{_size(name)} as {name}_size" for name in SCALED)},
+        select paired.*,
             case when paired_fate is not null then paired_fate
                 when is_new = 0 and added.visit is null then '{Fate.ERASED}'
                 when is_new = 0 then '{Fate.KEPT}'
@@ -164,7 +169,6 @@ def fates(table: str, restatement: Decimal) -> Model:
         left join added on added.data_source = paired.data_source and added.visit = paired.visit
         left join promoted
             on promoted.data_source = paired.data_source and promoted.content = paired.content"""
-    return Model(f"work.fates__{table}", "a claim, in either input", query)
 
 
 def _size(amount: str) -> str:

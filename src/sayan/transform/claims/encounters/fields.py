@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sayan.sql.expressions import flag, length_of_stay, listed, same
+from sayan.sql.expressions import bits, flag, length_of_stay, listed, same
 from sayan.sql.model import ROW, Model, view
 from sayan.sql.quoting import literals
 from sayan.transform.claims.categories.rules import wins
@@ -12,6 +12,7 @@ from sayan.transform.normalize.diagnoses import join_description
 from sayan.transform.normalize.rows import CLAIM
 
 _AMOUNTS = ("paid_amount", "allowed_amount", "charge_amount")
+_SUMS = listed(f"sum({name}) as {name}" for name in _AMOUNTS)
 _DIAGNOSIS = ("diagnosis_code", "diagnosis_code_type")
 _FROM_FIRST_LINE = (
     "admit_source_code",
@@ -21,14 +22,38 @@ _FROM_FIRST_LINE = (
     "facility_npi",
     *_DIAGNOSIS,
 )
-_CESAREAN = wins("l/d - cesarean delivery")
+_MARKS = {
+    **{name: test for name, (_, test) in FLAGS.items()},
+    "cesarean": wins("l/d - cesarean delivery"),
+    "institutional": "claim_type = 'institutional'",
+    "professional": "claim_type = 'professional'",
+}
+"""What may hold of a line. Each is a bit of `marks`, so that one aggregate gathers them all."""
+
+
+def _has(mark: str, marks: str = "totals.marks") -> str:
+    return f"({marks} & {1 << list(_MARKS).index(mark)}) <> 0"
 
 
 def models() -> Iterator[Model]:
+    yield _claim_diagnoses()
     yield _won_lines()
     yield _claim_parts()
     yield _stay_lines()
     yield _encounters()
+
+
+def _claim_diagnoses() -> Model:
+    return Model(
+        "work.claim_diagnosis",
+        "a claim whose lines differ in their first diagnosis",
+        f"""
+        select {listed(CLAIM)}, max(diagnosis_code_1) as diagnosis_code
+        from work.claim_line
+        group by {listed(CLAIM)}
+        having count(diagnosis_code_1) < count(*)
+            or min(diagnosis_code_1) <> max(diagnosis_code_1)""",
+    )
 
 
 def _won_lines() -> Model:
@@ -36,32 +61,24 @@ def _won_lines() -> Model:
         "work.won_line",
         "a medical claim line that reaches Core",
         f"""
-        with diagnoses as (
-            select {listed(CLAIM)}, max(diagnosis_code_1) as diagnosis_code
-            from work.claim_line
-            group by {listed(CLAIM)}
-            having count(diagnosis_code_1) < count(*)
-                or min(diagnosis_code_1) <> max(diagnosis_code_1)
-        )
         select line.*, won.encounter_key, won.category, won.candidates,
             case when line.claim_type = 'undetermined' then line.diagnosis_code_1
                 else coalesce(diagnoses.diagnosis_code, line.diagnosis_code_1)
             end as diagnosis_code
         from work.claim_line as line
         join work.line_encounter as won on won.{ROW} = line.{ROW}
-        left join diagnoses on {same("diagnoses", "line", CLAIM)}""",
+        left join work.claim_diagnosis as diagnoses on {same("diagnoses", "line", CLAIM)}""",
     )
 
 
 def _claim_parts() -> Model:
-    grain = listed(("encounter_key", "claim_id", "claim_type", "facility_npi", *_DIAGNOSIS))
+    grain = listed(("encounter_key", "claim_id", "facility_npi", *_DIAGNOSIS))
     return Model(
         "work.encounter_part",
-        "an encounter's lines of one claim that agree on type, facility and diagnosis",
+        "an encounter's lines of one claim that agree on facility and diagnosis",
         f"""
-        select {grain}, {", ".join(f"sum({name}) as {name}" for name in _AMOUNTS)},
-            {", ".join(f"max({flag(test)}) as {name}" for name, (_, test) in FLAGS.items())},
-            max({flag(_CESAREAN)}) as cesarean
+        select {grain}, {_SUMS},
+            bit_or({bits(_MARKS.values())}) as marks
         from work.won_line
         group by {grain}""",
     )
@@ -130,25 +147,21 @@ def _encounters() -> Model:
         when not {by(Method.OFFICE_DAY, Method.OFFICE_IMAGING)} then top_facility.facility_npi
     end"""
     flags = ", ".join(
-        f"{_computed_by(word, f'totals.{name}')} as {name}" for name, (word, _) in FLAGS.items()
+        f"{_computed_by(word, flag(_has(name)))} as {name}" for name, (word, _) in FLAGS.items()
     )
-    delivery_type = """case when totals.cesarean = 1 then 'cesarean'
-        when totals.delivery_flag = 1 then 'vaginal' end"""
+    delivery_type = f"""case when {_has("cesarean")} then 'cesarean'
+        when {_has("delivery_flag")} then 'vaginal' end"""
     labelled = ("admit_source", "admit_type", "discharge_disposition")
     return view(
         "work.encounter",
         "an encounter",
         f"""
         with totals as (
-            select encounter_key, {", ".join(f"sum({name}) as {name}" for name in _AMOUNTS)},
-                {", ".join(f"max({name}) as {name}" for name in (*FLAGS, "cesarean"))},
-                count(*) as claim_count, sum(institutional) as inst_claim_count,
-                sum(professional) as prof_claim_count
+            select encounter_key, {_SUMS}, bit_or(marks) as marks, count(*) as claim_count,
+                count(case when {_has("institutional", "marks")} then 1 end) as inst_claim_count,
+                count(case when {_has("professional", "marks")} then 1 end) as prof_claim_count
             from (
-                select encounter_key, {", ".join(f"sum({name}) as {name}" for name in _AMOUNTS)},
-                    {", ".join(f"max({name}) as {name}" for name in (*FLAGS, "cesarean"))},
-                    max({flag("claim_type = 'institutional'")}) as institutional,
-                    max({flag("claim_type = 'professional'")}) as professional
+                select encounter_key, {_SUMS}, bit_or(marks) as marks
                 from work.encounter_part
                 group by encounter_key, claim_id
             ) as claims

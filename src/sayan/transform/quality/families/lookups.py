@@ -12,7 +12,7 @@ from sayan.sql.run_date import UNDATED
 from sayan.terminology.states import is_unverified, unverified_from
 from sayan.transform.context import Context
 from sayan.transform.normalize.claim_codes import lookup_date
-from sayan.transform.normalize.rows import diagnosis_slots, procedure_slots
+from sayan.transform.normalize.rows import diagnosis_slots, procedure_slots, select_list
 from sayan.transform.quality.checked import checked
 from sayan.transform.quality.declare import (
     ALWAYS,
@@ -135,8 +135,11 @@ def _typed_description(
 def code_entries(stem: str) -> Model:
     """A medical line's 25 numbered codes as rows."""
     lines = checked("medical_claim")
-    carried = f"{ROW}, {stem}_type as code_type, {_day('medical_claim')} as lookup_date"
-    slots = (procedure_slots if stem == "procedure_code" else diagnosis_slots)(lines, carried)
+    carried = {ROW: ROW, "code_type": f"{stem}_type", "lookup_date": _day("medical_claim")}
+    if stem == "procedure_code":
+        slots = procedure_slots(lines, select_list(carried))
+    else:
+        slots = diagnosis_slots(lines, carried)
     query = f"""
         select {ROW}, code_type, lookup_date, code_position, code
         from ({slots}) as slots where code is not null"""

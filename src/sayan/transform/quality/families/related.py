@@ -5,6 +5,7 @@ from datetime import date
 
 from sayan.sql.expressions import flag, listed, month_of, same
 from sayan.sql.model import ROW, Model
+from sayan.sql.months import covers, merged_runs
 from sayan.sql.quoting import literal
 from sayan.sql.run_date import Cutoff
 from sayan.transform.claims.enrollment import COVERAGE
@@ -137,34 +138,12 @@ def several_open_spans() -> Test:
 
 
 def _covered_runs() -> Model:
-    """Each coverage's spans, merged where they overlap.
-
-    Runs never overlap, so a claim line joins at most one.
-    """
-    in_order = f"partition by {listed(COVERAGE)} order by first_month, last_month"
     last_month = month_of(f"coalesce(enrollment_end_date, {_FOREVER})")
-    return Model(
-        "work.covered_run",
-        "a run of overlapping enrollment spans",
-        f"""
-        with spans as (
-            select distinct {listed(COVERAGE)},
-                {month_of("enrollment_start_date")} as first_month, {last_month} as last_month
-            from {checked("eligibility")}
-        ),
-        reached as (
-            select *, max(last_month)
-                over ({in_order} rows between unbounded preceding and 1 preceding) as reach
-            from spans where first_month <= last_month
-        ),
-        numbered as (
-            select *, sum({flag("first_month > reach + 1")})
-                over ({in_order} rows between unbounded preceding and current row) as run
-            from reached
-        )
-        select {listed(COVERAGE)}, min(first_month) as first_month, max(last_month) as last_month
-        from numbered group by {listed(COVERAGE)}, run""",
-    )
+    spans = f"""
+        select {listed(COVERAGE)}, {month_of("enrollment_start_date")} as first_month,
+            {last_month} as last_month
+        from {checked("eligibility")}"""
+    return Model("work.covered_run", "a run of one coverage's months", merged_runs(spans, COVERAGE))
 
 
 def claim_within_coverage(*dates: str) -> Test:
@@ -178,7 +157,7 @@ def claim_within_coverage(*dates: str) -> Test:
             "covered.person_id is null",
             joins=(
                 f"left join {runs.name} as covered on {same('covered', 'rec', COVERAGE)}"
-                f" and {month_of(day)} between covered.first_month and covered.last_month",
+                f" and {covers('covered', month_of(day))}",
             ),
             models=(runs,),
         )
