@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from functools import cache
 
 from sayan.contract.table import Type
 
@@ -34,6 +35,7 @@ _ACCEPTED = {
 }
 
 
+@cache
 def family_of(type_name: str) -> Family:
     bare = re.sub(r"\(.*\)", "", type_name.lower(), flags=re.DOTALL).strip()
     family = next((f for f, names in _NAMES.items() if re.fullmatch(names, bare)), Family.NONE)

@@ -7,10 +7,19 @@ from sayan.sql.expressions import union_all
 from sayan.sql.model import Model
 from sayan.sql.quoting import literal
 from sayan.transform.claims import attribution
+from sayan.transform.claims.enrollment import SPANS, member_months
 from sayan.transform.context import Context
 
 NOTICES = "sayan_store.notice"
 
+_AMBIGUOUS_SPANS = f"""(
+    select * from {SPANS} where coverage_key in (
+        select coverage_key from work.coverage
+        qualify count(*) over (
+            partition by concat_ws('-', person_id, member_id, payer, plan, data_source)
+        ) > 1
+    )
+)"""
 _CLAIMS = {
     "claims have lines of more than one person, and each person's lines were grouped apart": """
         select data_source from work.claim_line where member_key is not null
@@ -25,14 +34,8 @@ _CLAIMS = {
         select data_source from work.claim_line
         where member_key is not null and has_placeholder_date""",
     "member months share a member_month_id with another, because of hyphens in their parts;"
-    " join on person, member, month, payer, plan and source instead": """
-        select data_source from work.member_month
-        where coverage_key in (
-            select coverage_key from work.coverage
-            qualify count(*) over (
-                partition by concat_ws('-', person_id, member_id, payer, plan, data_source)
-            ) > 1
-        )
+    " join on person, member, month, payer, plan and source instead": f"""
+        select data_source from ({member_months(_AMBIGUOUS_SPANS)}) as months
         qualify count(*) over (partition by member_month_id) > 1""",
     "claim lines can never be enrolled, because their member_id, payer or plan is null": union_all(
         f"select data_source from {table} where member_id is null or payer is null or plan is null"

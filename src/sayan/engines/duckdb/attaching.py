@@ -10,9 +10,11 @@ from sayan.sql.quoting import identifier, literal
 
 # Older DuckDB clients cannot open the newest storage format.
 STORAGE_VERSION = "v1.4.0"
-# A row group is the unit of parallel work. At DuckDB's 122,880 rows, a small build or a changed
-# source would have one core. This size makes the file a quarter larger.
-ROW_GROUP = 16_384
+# A row group is the unit of parallel work. At DuckDB's 122,880 rows, a changed source would have
+# one core.
+ROW_GROUP = 32_768
+# Each row group and each small table leaves a block part full, so blocks are half the usual size.
+_BLOCK_BYTES = 131_072
 
 READ_ONLY = "read_only"
 # A private file needs no log: after a crash it is thrown away.
@@ -20,6 +22,11 @@ PRIVATE = f"row_group_size {ROW_GROUP}, recovery_mode 'no_wal_writes'"
 
 # DuckDB has no type of exception for this: another process on Unix, on Windows, and this one.
 _HELD_OPEN = "Could not set lock on file|File is already open in|is already attached"
+
+
+def new_file(storage_version: str) -> str:
+    """The options that only a file's first `attach` can set."""
+    return f"storage_version {literal(storage_version)}, block_size {_BLOCK_BYTES}"
 
 
 def attach(db: duckdb.DuckDBPyConnection, file: Path, name: str, *options: str) -> None:

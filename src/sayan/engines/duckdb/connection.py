@@ -9,7 +9,14 @@ import duckdb
 
 from sayan.engines import local
 from sayan.engines.base import Relation, Row, Target, folded, is_marked
-from sayan.engines.duckdb.attaching import PRIVATE, READ_ONLY, STORAGE_VERSION, attach, cannot_open
+from sayan.engines.duckdb.attaching import (
+    PRIVATE,
+    READ_ONLY,
+    STORAGE_VERSION,
+    attach,
+    cannot_open,
+    new_file,
+)
 from sayan.engines.parts import Connection
 from sayan.errors import SayanError, no_room_in
 from sayan.sql.model import PUBLISHED_SCHEMAS
@@ -44,8 +51,7 @@ class DuckDBConnection(Connection):
                 set checkpoint_threshold = '1000TB';
                 set max_vacuum_tasks = 0;
                 pragma disable_checkpoint_on_shutdown""")
-            version = [] if copy.exists() else [f"storage_version {literal(STORAGE_VERSION)}"]
-            self._use(copy, PRIVATE, *version)
+            self._use(copy, PRIVATE, *([] if copy.exists() else [new_file(STORAGE_VERSION)]))
         else:
             self._use(self._path, READ_ONLY)
         self._take_own_name(target.schema_prefix)

@@ -11,7 +11,7 @@ from pathlib import Path
 import duckdb
 
 from sayan.engines.base import INPUT_ROW, Place, comment_for, folded
-from sayan.engines.duckdb.attaching import PRIVATE, ROW_GROUP, attach
+from sayan.engines.duckdb.attaching import PRIVATE, ROW_GROUP, attach, new_file
 from sayan.engines.duckdb.connection import DuckDBConnection
 from sayan.sql.quoting import identifier, literal
 
@@ -20,7 +20,7 @@ from sayan.sql.quoting import identifier, literal
 _MOST_WASTE = 0.4
 # Of the file's cells. A checkpoint writes the whole catalog, so there is not one for each table.
 _WORTH_A_CHECKPOINT = 0.02
-_MOST_ROWS_TO_MERGE = 4 * ROW_GROUP
+_MOST_ROWS_TO_MERGE = 2 * ROW_GROUP
 _COMPACT = "sayan_compact"
 
 
@@ -124,9 +124,7 @@ class Space:
             where database_name = current_database()""")
         with connection.errors():
             try:
-                attach(
-                    connection.db, file, _COMPACT, PRIVATE, f"storage_version {literal(version)}"
-                )
+                attach(connection.db, file, _COMPACT, PRIVATE, new_file(version))
                 connection.db.execute(f"""
                     copy from database {identifier(connection.catalog)} to {_COMPACT};
                     checkpoint {_COMPACT}""")

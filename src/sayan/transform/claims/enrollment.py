@@ -88,11 +88,11 @@ def member_month_id(coverage: str, month: str) -> str:
     return f"md5(concat_ws('-', {listed(parts.values())}))"
 
 
-def member_months() -> str:
+def member_months(spans: str = SPANS) -> str:
     return f"""
         select months.*, {year_month("month_number")} as year_month,
             {member_month_id("months", "month_number")} as member_month_id
-        from ({each_month(SPANS)}) as months"""
+        from ({each_month(spans)}) as months"""
 
 
 def _enrollment(name: str, lines: str, enrolled_on: str, costed_on: str) -> Model:
