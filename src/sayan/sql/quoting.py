@@ -73,4 +73,4 @@ def typed_table(columns: str, rows: Iterable[Sequence[Value]]) -> str:
 
 
 def _text(value: Value) -> str:
-    return literal(value) if isinstance(value, int | Decimal) else str(value)
+    return literal(value) if isinstance(value, (bool, Decimal)) else str(value)

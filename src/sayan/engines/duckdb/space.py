@@ -4,6 +4,7 @@ DuckDB reuses a dropped table's blocks only after a checkpoint, and gives none b
 middle of a file. Its vacuum is off: to close a few gaps it would write a whole table a second time.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,7 @@ from pathlib import Path
 import duckdb
 
 from sayan.engines.base import INPUT_ROW, Place, comment_for, folded
-from sayan.engines.duckdb.attaching import PRIVATE, ROW_GROUP, attach, new_file
+from sayan.engines.duckdb.attaching import PRIVATE, attach, new_file
 from sayan.engines.duckdb.connection import DuckDBConnection
 from sayan.sql.quoting import identifier, literal
 
@@ -20,7 +21,7 @@ from sayan.sql.quoting import identifier, literal
 _MOST_WASTE = 0.4
 # Of the file's cells. A checkpoint writes the whole catalog, so there is not one for each table.
 _WORTH_A_CHECKPOINT = 0.02
-_MOST_ROWS_TO_MERGE = 2 * ROW_GROUP
+_MOST_CELLS_TO_MERGE = 200_000
 _COMPACT = "sayan_compact"
 
 
@@ -32,6 +33,10 @@ class _Table:
     """Its rows, and the deleted ones that still take room."""
     columns: int
     comment: str | None
+
+    @property
+    def cells(self) -> int:
+        return self.slots * self.columns
 
     @property
     def quoted(self) -> str:
@@ -59,7 +64,7 @@ class Space:
     @cached_property
     def _shares(self) -> dict[tuple[str, str], float]:
         """A guess at how much of the file each table takes."""
-        cells = {name: table.slots * table.columns for name, table in self._tables().items()}
+        cells = {name: table.cells for name, table in self._tables().items()}
         total = sum(cells.values()) or 1
         return {name: count / total for name, count in cells.items()}
 
@@ -87,7 +92,7 @@ class Space:
     def merge_small_additions(self) -> None:
         """Else each run's few rows would take a block of their own in each history table."""
         for name, table in self._tables().items():
-            if name in self._added_to and table.slots <= _MOST_ROWS_TO_MERGE:
+            if name in self._added_to and table.cells <= _MOST_CELLS_TO_MERGE:
                 self._run(f"create or replace table {table.quoted} as from {table.quoted}")
                 self._run(f"comment on table {table.quoted} is {literal(table.comment or '')}")
 
@@ -95,18 +100,32 @@ class Space:
         """Whether free blocks and deleted rows take too much of the file, after a checkpoint."""
         if not (self._has_dropped or self._has_deleted):
             return False
-        ((used, waste),) = self._run("""
+        ((used, free),) = self._run("""
             select used_blocks, free_blocks from pragma_database_size()
             where database_name = current_database()""")
-        for name, table in self._tables().items():
-            is_old_input = table.comment == comment_for(INPUT_ROW) and name not in self._made
-            ((rows,),) = self._run(f"select count(*) from {table.quoted}")
-            if table.slots and (is_old_input or rows < table.slots):
-                blocks = self._blocks(table)
-                deleted = blocks * (1 - rows / table.slots)
-                waste += deleted
-                used -= blocks if is_old_input else deleted
-        return bool(waste > _MOST_WASTE * used)
+        tables = self._tables()
+        deleted = {name: self._share_deleted(table) for name, table in tables.items()}
+
+        def waste(blocks_of: Callable[[_Table], float]) -> float:
+            wasted, live = free, used
+            for name, table in tables.items():
+                is_old_input = table.comment == comment_for(INPUT_ROW) and name not in self._made
+                if is_old_input or deleted[name]:
+                    blocks = blocks_of(table)
+                    wasted += blocks * deleted[name]
+                    live -= blocks if is_old_input else blocks * deleted[name]
+            return float(wasted / max(live, 1))
+
+        # Counting a large table's blocks takes a while, so a guess comes first.
+        cells = sum(table.cells for table in tables.values()) or 1
+        guess = waste(lambda table: used * table.cells / cells)
+        return guess > _MOST_WASTE / 2 and waste(self._blocks) > _MOST_WASTE
+
+    def _share_deleted(self, table: _Table) -> float:
+        if not table.slots:
+            return 0
+        ((rows,),) = self._run(f"select count(*) from {table.quoted}")
+        return float(1 - rows / table.slots)
 
     def _blocks(self, table: _Table) -> int:
         ((blocks,),) = self._run(f"""

@@ -17,10 +17,9 @@ from sayan.trust.monitors.declare import (
     named_months,
     quiet,
 )
-from sayan.trust.turnover.cohorts import Calendar, Claims, Fate, TableTurnover
+from sayan.trust.turnover.cohorts import FRESH, Calendar, Claims, TableTurnover
 from sayan.trust.turnover.queries import COVERAGE, SCALED, STEPS_PER_DECADE, watched_columns
 
-_FRESH = (Fate.ADDED, Fate.CHANGED, Fate.RESENT)
 _VITAL = ("paid_amount", "claim_start_date", "dispensing_date", *COVERAGE)
 """Totals rest on these, so it is a fault if even a part of the claims lose them."""
 
@@ -66,7 +65,7 @@ def _samples(
     succession: Succession, turnover: TableTurnover, rank: Callable[[Claims], float]
 ) -> Iterator[Sample]:
     """The widest first. On a first load, a month is set beside the middle ones by `rank`."""
-    fresh, before = turnover.now.of(*_FRESH), turnover.before
+    fresh, before = turnover.fresh, turnover.before
     samples = [Sample("new or changed claims", fresh, before)] if before else []
     for calendar in Calendar:
         months = {
@@ -212,7 +211,7 @@ def _misses_cost(succession: Succession, turnover: TableTurnover, sample: Sample
         members = succession.turnover.members_now
         is_covered = 2 * members.get(sample.month or 0, 0) > max(members.values(), default=0)
         return is_all_lost and is_covered and 4 * len(sample.claims) >= turnover.now.usual_month
-    persons = max(turnover.persons.get(fate, 0) for fate in _FRESH)
+    persons = max(turnover.persons.get(fate, 0) for fate in FRESH)
     room = succession.limit("unreached_share") + margin(min(len(sample.claims), persons))
     is_large = 4 * len(sample.claims) >= turnover.now.usual_month
     return (is_all_lost and is_large) or (share - usual > room and _is_sizeable(sample, turnover))

@@ -27,6 +27,9 @@ class Fate(StrEnum):
     """Its id is new, but a promoted claim has its person, day and amount."""
 
 
+FRESH = (Fate.ADDED, Fate.CHANGED, Fate.RESENT)
+
+
 class Calendar(StrEnum):
     """A file may be cut by either month, so a fault may fill either."""
 
@@ -53,6 +56,10 @@ class Claims:
     cohorts: tuple[Cohort, ...] = ()
 
     def __len__(self) -> int:
+        return self._size
+
+    @cached_property
+    def _size(self) -> int:
         return self.count("claims")
 
     @cached_property
@@ -87,6 +94,13 @@ class Claims:
 
     def by_month(self, calendar: Calendar) -> dict[int, Self]:
         """In order, without the claims that have no such date."""
+        return self._months[calendar]
+
+    @cached_property
+    def _months(self) -> dict[Calendar, dict[int, Self]]:
+        return {calendar: self._split(calendar) for calendar in Calendar}
+
+    def _split(self, calendar: Calendar) -> dict[int, Self]:
         found: dict[int, list[Cohort]] = {}
         for cohort in self.cohorts:
             if (month := cohort.months[calendar]) is not None:
@@ -124,6 +138,10 @@ class TableTurnover:
     now: Claims = Claims()
     persons: Mapping[Fate, int] = field(default_factory=dict)
     """One person's claims come and go together, so persons are what counts as evidence."""
+
+    @cached_property
+    def fresh(self) -> Claims:
+        return self.now.of(*FRESH)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from statistics import median
+from math import ceil
 
 from sayan.transform.quality.metrics.source import ClaimTable, SourceTotals
 
@@ -44,8 +44,15 @@ def _ratio(part: Fraction | int, whole: Fraction | int) -> Fraction | None:
     return Fraction(part, whole) if whole else None
 
 
+def _median(values: Iterable[Fraction | int]) -> Fraction:
+    """Exact. Fractions themselves are slow to compare."""
+    ordered = sorted(values, key=float)
+    middle = len(ordered) // 2
+    return Fraction(ordered[middle] + ordered[~middle], 2)
+
+
 def _mature(months: Iterable[int], table: ClaimTable, limits: Limits) -> list[int]:
-    through, wait = table.paid_through, limits[f"{table.kind}_maturity_months"]
+    through, wait = table.paid_through, ceil(limits[f"{table.kind}_maturity_months"])
     return [] if through is None else sorted(month for month in months if month <= through - wait)
 
 
@@ -73,7 +80,7 @@ def _volume_outliers(source: SourceTotals, limits: Limits) -> Iterator[Reading]:
                 past = [earlier for earlier in range(month - 12, month) if earlier in rates]
                 value = None
                 if month in rates and len(past) >= _MIN_BASELINE_MONTHS:
-                    value = _ratio(rates[month], median(rates[earlier] for earlier in past))
+                    value = _ratio(rates[month], _median(rates[earlier] for earlier in past))
                 enough = sum(claims[m] for m in past) >= limits["min_monthly_claims"] * len(past)
                 yield Reading(table.name, name, _label(month), value, enough, *bounds)
 
@@ -85,7 +92,7 @@ def _missing_paid_months(source: SourceTotals, limits: Limits) -> Iterator[Readi
         last_served = max(table.shares_paid, default=last)
         for month in range(first + 1, last):
             around = range(max(first, month - _NEIGHBOURS), min(last, month + _NEIGHBOURS) + 1)
-            usual = median(Fraction(lines[other]) for other in around if other != month)
+            usual = _median(lines[other] for other in around if other != month)
             value, enough = _ratio(lines[month], usual), usual >= limits["min_paid_lines"]
             # Once services stop, payments taper off. A lost file breaks the taper.
             if month > last_served and lines[month - 1] > lines[month] >= lines[month + 1] > 0:

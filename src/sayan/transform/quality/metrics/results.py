@@ -12,8 +12,8 @@ from sayan.transform.quality.metrics.checks import CHECKS, Reading
 from sayan.transform.quality.metrics.source import read_sources
 from sayan.transform.quality.structural import Result
 
-_LARGEST = Fraction(10**21)  # So that any figure fits the published decimal(28,6).
 _PLACES = 6
+_MOST_UNITS = 10 ** (21 + _PLACES)  # So that any figure fits the published decimal(28,6).
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,8 @@ def _status(reading: Reading) -> Result:
 def _rounded(number: Fraction | None) -> Decimal | None:
     if number is None:
         return None
-    return Decimal(round(max(-_LARGEST, min(number, _LARGEST)) * 10**_PLACES)).scaleb(-_PLACES)
+    units = round(Fraction(number.numerator * 10**_PLACES, number.denominator))
+    return Decimal(max(-_MOST_UNITS, min(units, _MOST_UNITS))).scaleb(-_PLACES)
 
 
 def in_order(metrics: Iterable[Metric]) -> list[Metric]:
