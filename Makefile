@@ -48,7 +48,7 @@ $(DBT)/.ready: pyproject.toml
 
 # The oldest client that must be able to read what a build publishes.
 $(OLDER)/.ready: .venv/.base
-	$(BIN)/pip install --quiet --upgrade --target $(OLDER)/1.4.0 duckdb==1.4.0
+	$(BIN)/pip install --quiet --no-deps --upgrade --target $(OLDER)/1.4.0 duckdb==1.4.0
 	touch $@
 
 $(READY): .venv/.base

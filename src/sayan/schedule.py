@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
+from threading import Condition
 
 _SECONDS_BETWEEN_INTERRUPTS = 0.02
 
@@ -14,6 +15,35 @@ class Task:
     run: Callable[[], object]
     after: Collection[str] = ()
     """The names of the tasks that it waits for. Other names are ignored."""
+
+
+class _Crew:
+    """Counts running tasks itself, since Ctrl-C can come before the pool has noted one."""
+
+    def __init__(self) -> None:
+        self._changed = Condition()
+        self._running = 0
+        self._is_stopped = False
+
+    def run(self, task: Task) -> None:
+        with self._changed:
+            if self._is_stopped:
+                return
+            self._running += 1
+        try:
+            task.run()
+        finally:
+            with self._changed:
+                self._running -= 1
+                self._changed.notify()
+
+    def stop(self, interrupt: Callable[[], None]) -> None:
+        with self._changed:
+            self._is_stopped = True
+            # Once is not enough: a task may be between two statements.
+            while self._running:
+                interrupt()
+                self._changed.wait(_SECONDS_BETWEEN_INTERRUPTS)
 
 
 def run_tasks(
@@ -38,7 +68,8 @@ def run_tasks(
     graph = TopologicalSorter({name: tasks.keys() & task.after for name, task in tasks.items()})
     graph.prepare()
     ready: list[str] = []
-    running: dict[Future[object], str] = {}
+    running: dict[Future[None], str] = {}
+    crew = _Crew()
     with ThreadPoolExecutor(lanes) as pool:
         try:
             while graph.is_active():
@@ -46,11 +77,9 @@ def run_tasks(
                 for name in heapq.nsmallest(lanes - len(running), ready, key=places.__getitem__):
                     ready.remove(name)
                     on_start(name)
-                    running[pool.submit(tasks[name].run)] = name
+                    running[pool.submit(crew.run, tasks[name])] = name
                 for finished in wait(running, return_when=FIRST_COMPLETED).done:
                     finished.result()
                     graph.done(running.pop(finished))
         finally:
-            # Once is not enough: a task may be between two statements.
-            while wait(running, timeout=_SECONDS_BETWEEN_INTERRUPTS).not_done:
-                interrupt()
+            crew.stop(interrupt)

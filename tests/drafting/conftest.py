@@ -1,6 +1,7 @@
 import duckdb
 import pytest
 
+from sayan.inputs.remote import Copies
 from sayan.opening import open_project
 from sayan.project import Options
 from sayan.project.models import read_model
@@ -21,7 +22,7 @@ class Drafted:
         self.db = duckdb.connect()
         self.db.execute("create schema raw")
         project = open_project(self.folder, Options())
-        for name, found in find_sources(project).items():
+        for name, found in find_sources(project, Copies(root)).items():
             query = read_source(project, name, found, root).query
             self.db.execute(
                 f'create table raw."{name}" as select *, _sayan_file as _file from ({query})'
