@@ -18,7 +18,7 @@ from sayan.connectors import Workspace
 from sayan.connectors.cclf import CclfConnector
 from sayan.connectors.cclf.layout import LAYOUTS
 from sayan.engines import local
-from sayan.run.feeds.connectors import in_contract
+from sayan.run.feeds.connector_run import in_contract
 from sayan.sql.quoting import literal
 
 LINES_PER_BATCH = 20

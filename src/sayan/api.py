@@ -10,9 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from sayan.dbt.folder import DbtFolder
-from sayan.dbt.run import run_around
-from sayan.dbt.selectors import plain_reach
 from sayan.engines import SparkSession, Target, open_engine
 from sayan.errors import ConfigError, TargetError, writing_in
 from sayan.inputs.frames import write_frames
@@ -172,10 +169,15 @@ def _run(
     least: Reach = Reach.NONE,
 ) -> _Result:
     selectors = _texts("select", select)
+    if not (project.host or selectors):
+        return run(project, Reach.CORE)
+    from sayan.dbt.folder import DbtFolder
+    from sayan.dbt.run import run_around
+    from sayan.dbt.selectors import plain_reach
+
     if isinstance(project.host, DbtFolder):
         return run_around(project, project.host, selectors, least, run, progress)
-    reach = plain_reach(project.folder, selectors, project.marts) if selectors else Reach.CORE
-    return run(project, reach)
+    return run(project, plain_reach(project.folder, selectors, project.marts))
 
 
 @contextmanager

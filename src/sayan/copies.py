@@ -5,6 +5,7 @@ A copy's path spells its address, so whatever holds the path can name the origin
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path, PurePath
 
 DATABASE = "database"
@@ -44,3 +45,17 @@ def address_of(path: PurePath) -> str | None:
 
 def is_table_copy(path: PurePath) -> bool:
     return (address_of(path) or "").startswith(f"{DATABASE}://")
+
+
+def is_address(setting: str) -> bool:
+    return re.match(r"[A-Za-z][\w+.:-]+://", setting) is not None
+
+
+def path_of(address: str, scratch: Path) -> Path:
+    """Where the copy of a file or a folder lies."""
+    scheme, _, name = address.partition("://")
+    return copy_path(scratch, scheme.lower(), *name.rstrip("/").split("/"))
+
+
+def local_only(files: Iterable[Path]) -> list[Path]:
+    return [file for file in files if lasting_path(file) is None]

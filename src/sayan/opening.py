@@ -4,15 +4,23 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from sayan.dbt.folder import open_dbt_folder
 from sayan.engines import open_engine
 from sayan.project import Options, Project
+from sayan.project.host import DBT_PROJECT_FILE, Host
 from sayan.project.project import PROJECT_FILE, read_project
 from sayan.project.recall import last_settings
 
 
 def open_project(path: str | PathLike[str], options: Options) -> Project:
-    return read_project(Path(path), options, find_host=open_dbt_folder)
+    return read_project(Path(path), options, find_host=_dbt_project_in)
+
+
+def _dbt_project_in(folder: Path) -> Host | None:
+    if not (file := folder / DBT_PROJECT_FILE).exists():
+        return None
+    from sayan.dbt.folder import DbtFolder, read_yaml
+
+    return DbtFolder(folder, read_yaml(file))
 
 
 def recall_project(folder: Path | None, options: Options) -> Project:

@@ -1,7 +1,7 @@
 import duckdb
 import pytest
 
-from sayan.inputs.remote import Copies
+from sayan.inputs.copies import Copies
 from sayan.opening import open_project
 from sayan.project import Options
 from sayan.project.models import read_model

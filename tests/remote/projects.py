@@ -5,8 +5,8 @@ from datetime import date
 
 import sayan
 from sayan.engines import Target, local
+from sayan.inputs.copies import Copies
 from sayan.inputs.files import FILE_COLUMN
-from sayan.inputs.remote import Copies
 from sayan.opening import open_project
 from sayan.project import Options
 from sayan.project.sources import find_sources, read_source

@@ -8,8 +8,8 @@ from s3fs import S3FileSystem
 
 import sayan
 from sayan.errors import ConfigError, InputError, printable
+from sayan.inputs.copies import Copies
 from sayan.inputs.files.watch import ChangedFileError
-from sayan.inputs.remote import Copies
 from tests.connectors.cclf_files import ROSTER, deliver, header, person, revenue
 from tests.connectors.fhir_exports import ndjson, resource
 from tests.project.projects import write_files

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
-from decimal import Decimal
 from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
@@ -13,11 +12,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 from duckdb import DuckDBPyConnection
 
 from sayan.contract.shortfall import Shortfall
+from sayan.contract.tally import Tally as Tally
+from sayan.copies import is_address
 from sayan.errors import InputError
 from sayan.inputs.files.find import files_under
 from sayan.inputs.files.formats import may_be_data
 from sayan.inputs.files.watch import Watch
-from sayan.inputs.remote import is_address
 from sayan.strict import Strict
 
 NO_TABLE = "(none)"
@@ -51,20 +51,6 @@ class Workspace:
             # A file is often named for its patient.
             self.watch.add(files, f"A file in {path if path.is_dir() else path.parent}")
         return path
-
-
-@dataclass(frozen=True)
-class Tally:
-    data_source: str
-    table: str
-    rows: int
-    paid: Decimal = Decimal()
-    reason: str | None = None
-    """None for all that the files hold for this table; otherwise why these were dropped.
-
-    What the files hold, less what was dropped, must equal what is handed over, or the run stops.
-    Rows that the mapping adds, as when one record gives several, are a negative drop.
-    """
 
 
 @dataclass(frozen=True)

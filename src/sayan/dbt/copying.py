@@ -9,8 +9,9 @@ from collections.abc import Collection, Iterator
 from pathlib import Path, PurePath
 from typing import Any
 
-from sayan.dbt.folder import DBT_PROJECT_FILE, read_yaml
+from sayan.dbt.folder import read_yaml
 from sayan.errors import ConfigError
+from sayan.project.host import DBT_PROJECT_FILE
 
 _USUAL_FOLDERS = {
     "model-paths": "models",

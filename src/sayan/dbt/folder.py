@@ -14,13 +14,12 @@ from sayan.dbt.feed import DbtFeed, Supplier
 from sayan.engines import Engine
 from sayan.errors import ConfigError, did_you_mean
 from sayan.inputs.feed import Feed
-from sayan.project.host import Host
+from sayan.project.host import DBT_PROJECT_FILE, Host
 from sayan.project.settings import Variables
 from sayan.strict import parse_yaml, validate
 from sayan.transform.marts import BUILT_IN
 
 TUVA = "the_tuva_project"
-DBT_PROJECT_FILE = "dbt_project.yml"
 _OLDER_VARIABLES = {"enable_data_quality": "data_quality_enabled"}
 _WAREHOUSE_ROUTE = (
     "For data in a warehouse, let dbt build the connector there. Then, in a folder of its own, have"
@@ -130,11 +129,6 @@ def _environment() -> dict[str, str]:
         if value := next(filter(None, map(variables.get, names)), None):
             variables |= dict.fromkeys(names, value)
     return variables
-
-
-def open_dbt_folder(folder: Path) -> DbtFolder | None:
-    file = folder / DBT_PROJECT_FILE
-    return DbtFolder(folder, read_yaml(file)) if file.exists() else None
 
 
 def tuva_variables(variables: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from sayan.dbt.folder import DBT_PROJECT_FILE, TUVA, DbtFolder, read_yaml, rendered
+from sayan.dbt.folder import TUVA, DbtFolder, read_yaml, rendered
 from sayan.errors import ConfigError
+from sayan.project.host import DBT_PROJECT_FILE
 
 PACKAGE_FILES = ("packages.yml", "dependencies.yml")
 _NAMES_OF_TUVA = (TUVA, "tuva", "tuva_core")

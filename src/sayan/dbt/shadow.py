@@ -8,13 +8,14 @@ from typing import Any
 import yaml
 
 from sayan.dbt.copying import copy_project
-from sayan.dbt.folder import DBT_PROJECT_FILE, TUVA, DbtFolder, mapping
+from sayan.dbt.folder import TUVA, DbtFolder, mapping
 from sayan.dbt.packages import PACKAGE_FILES, find_packages, install_folder, package_names
 from sayan.dbt.reference_tables import REFERENCE_TABLES
 from sayan.dbt.selectors import Node, mart_nodes, tuva_nodes
 from sayan.dbt.stand_in import StandIn
 from sayan.engines.duckdb import STORAGE_VERSION
 from sayan.project import Project
+from sayan.project.host import DBT_PROJECT_FILE
 from sayan.transform.marts import BUILT_IN
 
 PROFILE = "sayan"

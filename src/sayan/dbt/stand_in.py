@@ -5,8 +5,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from sayan.dbt.folder import DBT_PROJECT_FILE, TUVA
+from sayan.dbt.folder import TUVA
 from sayan.engines.base import MARK
+from sayan.project.host import DBT_PROJECT_FILE
 from sayan.sql.quoting import literal
 
 IDLE_MODEL = "sayan_idle"

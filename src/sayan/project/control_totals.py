@@ -4,10 +4,11 @@ from decimal import Decimal
 from pathlib import Path
 
 from sayan.contract import INPUT_TABLES, Column, Table, Type
+from sayan.copies import is_address
 from sayan.engines import local
 from sayan.errors import ConfigError, InputError, did_you_mean, printable
+from sayan.inputs.copies import Copies
 from sayan.inputs.files import read_files
-from sayan.inputs.remote import Copies, is_address
 from sayan.project.project import PROJECT_FILE, Project
 from sayan.sql.quoting import identifier
 from sayan.transform.normalize.casting import cast

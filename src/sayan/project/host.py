@@ -7,6 +7,8 @@ from typing import Any
 from sayan.engines import Engine
 from sayan.inputs.feed import Feed
 
+DBT_PROJECT_FILE = "dbt_project.yml"
+
 
 class Host(ABC):
     """Another tool's project in the same folder. The folder's models and data files are its own."""

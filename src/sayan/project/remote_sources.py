@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from sayan.contract import Type
+from sayan.copies import is_address
 from sayan.errors import ConfigError, require_extra
+from sayan.inputs.copies import Copies
 from sayan.inputs.files.names import contract_spelling
-from sayan.inputs.remote import Copies, is_address
 from sayan.project.project import Project
 from sayan.project.source_settings import RawSource
 

@@ -8,10 +8,11 @@ from os.path import expanduser
 from pathlib import Path
 
 from sayan.contract import INPUT_TABLES
+from sayan.copies import local_only
 from sayan.errors import ConfigError, QueryError, did_you_mean
+from sayan.inputs.copies import Copies
 from sayan.inputs.files import FILE_COLUMN, FileRelation
 from sayan.inputs.files.watch import Watch
-from sayan.inputs.remote import Copies, local_only
 from sayan.project.graph import ModelGraph
 from sayan.project.project import PROJECT_FILE, Project
 from sayan.project.raw import RAW, SOURCE_FILE_COLUMN, raw_relation

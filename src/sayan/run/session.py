@@ -123,8 +123,12 @@ def open_session(
 
 
 def terminology_of(project: Project, engine: Engine) -> Terminology:
-    partial = project.settings.partial_terminology
-    found = find_terminology(project.terminology_folder, partial, project.release)
+    found = find_terminology(
+        project.terminology_folder,
+        project.settings.partial_terminology,
+        project.release,
+        with_headings="ccsr" in project.marts,
+    )
     return (
         with_enterprise_drugs(engine, found) if project.variables.use_coderx_enterprise else found
     )

@@ -8,7 +8,8 @@ from functools import cache
 
 from pydantic import TypeAdapter
 
-from sayan.connectors import Shortfall, Tally
+from sayan.contract.shortfall import Shortfall
+from sayan.contract.tally import Tally
 from sayan.engines import Engine
 from sayan.inputs.rereading import TableReceipt
 from sayan.sql.model import Model

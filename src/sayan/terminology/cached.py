@@ -1,13 +1,12 @@
 """Downloaded code sets. Each is one Parquet file that describes itself, and was checked then."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import date
 from pathlib import Path
 
 import duckdb
 
-from sayan.engines import local
 from sayan.errors import TerminologyError
 from sayan.sql.quoting import exact_path, literal
 from sayan.terminology.cache import Release
@@ -24,16 +23,18 @@ def description_option(version: str, horizon: date | None, sha256: str, rows: in
     return f"kv_metadata {{{_KEY}: {literal(json.dumps(facts, default=str))}}}"
 
 
-def cached_sets(release: Release, names: Collection[str], partial: Collection[str]) -> Terminology:
+def downloaded_files(release: Release) -> dict[str, Path]:
     try:
-        files = {name: file for name in names if (file := release.downloaded_file(name))}
+        return {name: file for name in CODE_SETS if (file := release.downloaded_file(name))}
     except PermissionError:
         # A service account's home is often closed to it, and so has nothing downloaded.
         return {}
-    if not files:
-        return {}
-    with local.connect(spill=None, ordered=True) as db:
-        return {name: _cached_set(db, name, file, name in partial) for name, file in files.items()}
+
+
+def cached_sets(
+    db: duckdb.DuckDBPyConnection, files: Mapping[str, Path], partial: Collection[str]
+) -> Terminology:
+    return {name: _cached_set(db, name, file, name in partial) for name, file in files.items()}
 
 
 def _cached_set(db: duckdb.DuckDBPyConnection, name: str, file: Path, partial: bool) -> SetInForce:

@@ -2,20 +2,19 @@
 
 import csv
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
 
-from sayan.engines import local
 from sayan.errors import TerminologyError, did_you_mean
 from sayan.sql.quoting import identifier
 from sayan.terminology.cache import Receipt
 from sayan.terminology.catalog import CODE_SETS
 from sayan.terminology.code_set import CodeSet, Origin, SetInForce, Terminology
 from sayan.terminology.columns import column_sql, has_lost_zeros
-from sayan.terminology.file_names import code_set_files, release_of
+from sayan.terminology.file_names import release_of
 from sayan.terminology.mart_lists import CCSR_RANKS
 from sayan.terminology.scans import csv_header, csv_scan, parquet_scan, verify_gzip
 
@@ -26,15 +25,15 @@ class _RepeatedKeyError(TerminologyError):
     pass
 
 
-def folder_sets(folder: Path, partial: Collection[str]) -> Terminology:
-    """The sets that have a file with rows in `folder`."""
-    files = code_set_files(folder)
-    with local.connect(spill=None, ordered=True) as db:
-        return {
-            name: found
-            for name, path in files.items()
-            if (found := _checked_set(db, CODE_SETS[name], path, closed=name not in partial))
-        }
+def folder_sets(
+    db: duckdb.DuckDBPyConnection, files: Mapping[str, Path], partial: Collection[str]
+) -> Terminology:
+    """The sets whose files have rows."""
+    return {
+        name: found
+        for name, path in files.items()
+        if (found := _checked_set(db, CODE_SETS[name], path, closed=name not in partial))
+    }
 
 
 def _checked_set(

@@ -11,14 +11,20 @@ from sayan.inputs.files.parquet import read_parquet
 from sayan.inputs.files.parsed import ParsedFile, Reading
 from sayan.inputs.files.table_copy import read_table_copy
 from sayan.inputs.files.text.reader import read_text
-from sayan.inputs.files.workbook import read_workbook
+
+
+def _read_workbook(file: Path, reading: Reading) -> ParsedFile:
+    from sayan.inputs.files.workbook import read_workbook
+
+    return read_workbook(file, reading)
+
 
 _TEXT = (".csv", ".tsv", ".txt", ".psv")
 _JSON_LINES = (".jsonl", ".ndjson")
 _ARCHIVE = ".zip"
 _READERS: dict[str, Callable[[Path, Reading], ParsedFile]] = {
     ".parquet": read_parquet,
-    ".xlsx": read_workbook,
+    ".xlsx": _read_workbook,
     **{suffix + packing: read_text for suffix in _TEXT for packing in ("", ".gz")},
     **{suffix + packing: read_json_lines for suffix in _JSON_LINES for packing in ("", ".gz")},
 }

@@ -28,16 +28,6 @@ _Entry = Mapping[str, Any]
 """What fsspec knows of a file or a folder. Its `name` starts with the bucket."""
 
 
-def is_address(setting: str) -> bool:
-    return re.match(r"[A-Za-z][\w+.:-]+://", setting) is not None
-
-
-def path_of(address: str, scratch: Path) -> Path:
-    """Where the copy of a file or a folder lies."""
-    scheme, _, name = address.partition("://")
-    return copy_path(scratch, scheme.lower(), *name.rstrip("/").split("/"))
-
-
 class Store:
     def __init__(self, scheme: str, scratch: Path, where: str) -> None:
         if scheme not in _LIBRARIES:

@@ -3,29 +3,33 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sayan.contract import INPUT_TABLES
+from sayan.copies import local_only
 from sayan.errors import ConfigError, InputError, did_you_mean
 from sayan.inputs.feed import Feed, FileFeed
 from sayan.inputs.files import find_table_files
 from sayan.inputs.files.names import printable
 from sayan.inputs.files.watch import Watch
-from sayan.inputs.remote import local_only
 from sayan.project.control_totals import control_totals_file
 from sayan.project.project import PROJECT_FILE
-from sayan.run.feeds.connectors import ConnectorFeed, ConnectorRun, configured_connectors
+from sayan.run.feeds.connectors import ConnectorFeed, configured_connectors
 from sayan.run.feeds.neighbours import unread_neighbours
 from sayan.run.feeds.queries import ModelFeed, TableFeed
 from sayan.run.feeds.sources import SourceFileFeed
 from sayan.run.session import Session
 from sayan.store.receipts import Receipts
 
+if TYPE_CHECKING:
+    from sayan.run.feeds.connector_run import ConnectorRun
+
 
 @dataclass(frozen=True)
 class Supply:
     feeds: Mapping[str, Sequence[Feed]]
     """For each table that has any, in the contract's order."""
-    connectors: Sequence[ConnectorRun]
+    connectors: Sequence["ConnectorRun"]
     watch: Watch
     notices: Sequence[str]
 

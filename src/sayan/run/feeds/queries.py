@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from sayan.copies import local_only
 from sayan.engines import Engine
 from sayan.errors import QueryError, SayanError
 from sayan.inputs.destination import Arrival
 from sayan.inputs.feed import Feed, Query
-from sayan.inputs.remote import local_only
-from sayan.project.raw_traces import trace
 from sayan.project.runner import ModelRunner
 from sayan.sql.model import UserQuery
 from sayan.store.mappings import RawTrace
@@ -57,6 +56,8 @@ class ModelFeed(Feed):
 
     def traces(self, arrivals: Sequence[Arrival]) -> dict[str, RawTrace]:
         """What became of each raw source behind it, once its rows have given these `arrivals`."""
+        from sayan.project.raw_traces import trace
+
         try:
             return trace(self._models, self._table, arrivals)
         except QueryError as error:

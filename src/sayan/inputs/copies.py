@@ -4,13 +4,16 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from sayan.copies import lasting_path
+from sayan.copies import path_of
 from sayan.errors import InputError
 from sayan.inputs.feed import digest_of_files
-from sayan.inputs.remote.objects import Store, path_of
-from sayan.inputs.remote.original import Original
 from sayan.privacy import owner_only
+
+if TYPE_CHECKING:
+    from sayan.inputs.remote.objects import Store
+    from sayan.inputs.remote.original import Original
 
 
 class Copies:
@@ -23,12 +26,14 @@ class Copies:
         self._fetched: dict[Path, str | None] = {}
         self._whole: set[Path] = set()
 
-    def add(self, original: Original) -> Path:
+    def add(self, original: "Original") -> Path:
         self._originals.setdefault(original.copy, original)
         return original.copy
 
     def matching(self, address: str, where: str) -> list[Path]:
         """The paths, not yet fetched, of the files that a file, folder or pattern stands for."""
+        from sayan.inputs.remote.objects import Store
+
         scheme = address.partition("://")[0].lower()
         if scheme not in self._stores:
             self._stores[scheme] = Store(scheme, self.scratch, where)
@@ -75,7 +80,3 @@ class Copies:
             return version
         self.fetch([file])
         return self._fetched.get(file) or digest_of_files([file])
-
-
-def local_only(files: Iterable[Path]) -> list[Path]:
-    return [file for file in files if lasting_path(file) is None]
