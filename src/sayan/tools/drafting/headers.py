@@ -3,8 +3,8 @@
 from sayan.sql.quoting import literal
 from sayan.tools.drafting.joins import Joined, has_most_keys, join
 from sayan.tools.drafting.markers import find_markers
-from sayan.tools.drafting.matching import Proposal
 from sayan.tools.drafting.profile import Field
+from sayan.tools.drafting.proposal import Proposal
 from sayan.tools.drafting.values import as_text
 
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sayan.contract import INPUT_TABLES, Type
+from sayan.inputs.deliveries.rule import CLAIM_TABLES
 from sayan.sql.quoting import literal
 from sayan.tools.drafting.adjustments import draft_adjustments
 from sayan.tools.drafting.lines import SLOT, draft_lines
 from sayan.tools.drafting.lookups import Directory, look_up_npis
-from sayan.tools.drafting.matching import CLAIM_TABLES, Proposal
 from sayan.tools.drafting.planning import YEAR_IN_NAME
+from sayan.tools.drafting.proposal import Proposal
 from sayan.tools.drafting.selection import Selection
 from sayan.tools.drafting.sources import settle_types
 from sayan.tools.drafting.values import (

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sayan.tools.drafting.matching import Proposal
 from sayan.tools.drafting.profile import Field
+from sayan.tools.drafting.proposal import Proposal
 
 _VERSION = r"version|vrsn|\bver\b|revision|iteration|adj\w* ?(seq|n[ou]|nbr|cnt|count|#)|seq\w* adj"
 _ORIGINAL = (

@@ -1,93 +1,26 @@
-"""Proposes the table that a source feeds, and a header for each of its columns."""
+"""Proposes one of a source's headers for each column of a table."""
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
-from pathlib import Path
 
 from sayan.contract import INPUT_TABLES
+from sayan.inputs.deliveries.rule import CLAIM_TABLES
 from sayan.inputs.files.names import contract_spelling
 from sayan.tools.drafting.candidates import Candidate, find_candidates, proof_of, shape_of
 from sayan.tools.drafting.composites import with_uncovered_part, without_placeholders
 from sayan.tools.drafting.identities import determines, has_one_birth_date, unexplained_id
 from sayan.tools.drafting.profile import MOST, Field, RawTable
-from sayan.tools.drafting.signs import SERVICE_CODES, SIGNS, WHO
+from sayan.tools.drafting.proposal import Proposal
+from sayan.tools.drafting.signs import WHO
 from sayan.tools.drafting.telling import LISTED_COLUMNS, TELLING, looks_like_cents, tells
-from sayan.tools.drafting.vocabulary import COLUMNS, Rule
-from sayan.tools.drafting.words import is_known, read_name
+from sayan.tools.drafting.vocabulary import Rule
+from sayan.tools.drafting.words import is_known
 
-CLAIM_TABLES = ("medical_claim", "pharmacy_claim")
 _OF_A_LINE = re.compile(
     r"hcpcs_code|revenue_center_code|.*_(amount|quantity|npi|tin)|claim_line_.*"
 )
-_MOVES_TOTALS = re.compile(
-    r".*_amount|(person|member|subscriber|claim)_id|claim_(line_)?(number|start_date|end_date)"
-    r"|dispensing_date|enrollment_.*|(bill_type|revenue_center|place_of_service|hcpcs)_code"
-)
 _FOLLOWS = {"diagnosis_poa_": "diagnosis_code_", "procedure_date_": "procedure_code_"}
 _CODE_SHAPES = {"bill", "revenue", "hcpcs", "drg", "diagnosis", "procedure", "npi", "ndc", "small"}
-
-
-@dataclass
-class Proposal:
-    source: RawTable
-    table: str
-    is_named: bool
-    columns: dict[str, Field] = field(default_factory=dict)
-    slots: dict[str, dict[int, Field]] = field(default_factory=dict)
-    """For a row that holds several lines side by side, each line's header."""
-    runners_up: dict[str, Field] = field(default_factory=dict)
-    doubts: dict[str, str] = field(default_factory=dict)
-    """Why a column stays null, or what is weak about its guess."""
-    unsure: set[str] = field(default_factory=set)
-    """The columns that move totals and whose guess is weak, for the reason in `doubts`."""
-
-    def doubt(self, column: str, why: str) -> None:
-        self.doubts[column] = f"{self.doubts[column]}; {why}" if column in self.unsure else why
-        if _MOVES_TOTALS.fullmatch(column):
-            self.unsure.add(column)
-
-    def has(self, columns: str) -> bool:
-        return any(name in self.columns or name in self.slots for name in columns.split())
-
-    def fields_of(self, column: str) -> list[Field]:
-        if column in self.slots:
-            return list(self.slots[column].values())
-        return [self.columns[column]] if column in self.columns else []
-
-
-def tables_named_by(file: Path) -> frozenset[str]:
-    words = read_name(file.name.split(".")[0]).words or read_name(file.parent.name).words
-    return frozenset(table for table, signs in SIGNS.items() if words & {*signs.file_words.split()})
-
-
-def propose(source: RawTable, person_headers: Collection[str]) -> Proposal | None:
-    named = frozenset.intersection(*map(tables_named_by, source.files))
-    proposals = {t: match(source, t, t in named, person_headers) for t in COLUMNS}
-    fitting = [proposal for proposal in proposals.values() if _is_plausible(proposal)]
-    if proposals["medical_claim"].has(SERVICE_CODES) and "pharmacy_claim" not in named:
-        fitting = [proposal for proposal in fitting if proposal.table != "pharmacy_claim"]
-    for proposal in fitting:
-        if proposal.table in CLAIM_TABLES and (
-            proposal.has("claim_id") or not named or proposal.is_named
-        ):
-            return proposal
-    if proposals["medical_claim"].has("claim_id"):
-        fitting = [each for each in fitting if each.is_named and each.table != "procedure"]
-    return max(fitting, key=lambda each: (each.is_named, len(each.columns)), default=None)
-
-
-def _is_plausible(proposal: Proposal) -> bool:
-    if not all(map(proposal.has, SIGNS[proposal.table].needs)):
-        return False
-    if proposal.table == "medical_claim" and not proposal.has(f"{SERVICE_CODES} diagnosis_code_1"):
-        # Amounts alone could be premiums, or a ledger whose codes are of another system.
-        return proposal.has("claim_id") and proposal.doubts.keys().isdisjoint(SERVICE_CODES.split())
-    if proposal.table == "eligibility" and not proposal.is_named:
-        # Many tables have a person and a start date.
-        events = any(each.name.words & {"encounter", "claim"} for each in proposal.source.fields)
-        return not events and proposal.has("member_id subscriber_id plan payer")
-    return True
 
 
 def match(

@@ -1,9 +1,9 @@
-"""The dates in a source's file names, and a pattern that will match the next delivery too."""
+"""The dates in a source's file names, and paths for it that will match the next delivery too."""
 
 import glob
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 
 from sayan.inputs.deliveries.dates import MONTH_NAMES, Period, date_of_path, dates_of_paths
@@ -21,7 +21,33 @@ def periods_of(files: Sequence[Path], folder: Path) -> dict[Path, Period] | None
     return found if len(found) == len(files) else None
 
 
-def patterns_for(paths: Sequence[str], folder: Path) -> list[str] | None:
+def source_paths(
+    files: Sequence[Path], folder: Path, given: Mapping[str, Sequence[Path]]
+) -> list[str]:
+    """Such that later files are read too: the user's own folder or pattern, or one for the date."""
+    whole = [Path(pattern) for pattern, found in given.items() if list(found) == list(files)]
+    whole = [
+        path.expanduser()
+        for path in whole
+        if not folder.resolve().is_relative_to(path.resolve()) and not path.expanduser().is_file()
+    ]
+    is_dated_folder = whole and whole[0].is_dir() and date_of_path(PurePath(whole[0].name))
+    if whole and not is_dated_folder:
+        return [from_project(whole[0], folder)]
+    paths = [from_project(file, folder) for file in files]
+    patterns = _patterns_for(paths, folder) if periods_of(files, folder) else None
+    return patterns or [from_project(path, folder) for path in whole[:1]] or paths
+
+
+def from_project(path: Path, folder: Path) -> str:
+    if path.is_absolute():
+        return str(path)
+    whole = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+    relative = Path(os.path.relpath(whole, folder.resolve()))
+    return relative.as_posix()
+
+
+def _patterns_for(paths: Sequence[str], folder: Path) -> list[str] | None:
     """None if each pattern that would match later files also matches a file that is not given."""
     root = folder.resolve()
     own = {Path(os.path.normpath(root / path)).resolve() for path in paths}

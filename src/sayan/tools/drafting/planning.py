@@ -5,15 +5,18 @@ from collections.abc import Collection, Sequence
 from itertools import permutations, product
 
 from sayan.contract import INPUT_TABLES
+from sayan.inputs.deliveries.rule import CLAIM_TABLES
 from sayan.tools.drafting.headers import have_same_claims, join_headers
 from sayan.tools.drafting.joins import Joined, can_join, join
-from sayan.tools.drafting.matching import CLAIM_TABLES, Proposal, match, propose
+from sayan.tools.drafting.matching import match
 from sayan.tools.drafting.people import find_person_headers
 from sayan.tools.drafting.profile import RawTable
-from sayan.tools.drafting.reasons import why_no_table
+from sayan.tools.drafting.proposal import Proposal
 from sayan.tools.drafting.signs import WHO
+from sayan.tools.drafting.table_choice import propose, why_no_table
 
 ENROLLED_TABLES = (*CLAIM_TABLES, "eligibility")
+_LISTS = ("patient", "practitioner", "location")
 YEAR_IN_NAME = r"(?:^|\D)((?:19|20)\d\d)(?:\D|$)"
 
 
@@ -37,12 +40,7 @@ def plan(
     proposals = [_with_demographics(each, people, person_headers, dated) for each in proposals]
     lent = {each.source.other.name for each in proposals if isinstance(each.source, Joined)}
     tables = {proposal.table for proposal in proposals}
-    if tables & {*CLAIM_TABLES} and tables <= {
-        *ENROLLED_TABLES,
-        "patient",
-        "practitioner",
-        "location",
-    }:
+    if tables & {*CLAIM_TABLES} and tables <= {*ENROLLED_TABLES, *_LISTS}:
         # With claims alone, a file of people is about members, and is no clinical data.
         for proposal in [each for each in proposals if each.table not in ENROLLED_TABLES]:
             proposals.remove(proposal)

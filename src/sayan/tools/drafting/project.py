@@ -1,10 +1,9 @@
-"""Drafts a project from files, and writes it without replacing anything."""
+"""Drafts a project from files."""
 
-import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePath
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -12,8 +11,7 @@ import duckdb
 
 from sayan.contract import INPUT_TABLES
 from sayan.engines import local
-from sayan.errors import ConfigError, InputError, SayanError
-from sayan.inputs.deliveries.dates import date_of_path
+from sayan.errors import InputError, SayanError
 from sayan.inputs.files.formats import looks_like_data
 from sayan.privacy import without_values
 from sayan.project.project import PROJECT_FILE
@@ -23,9 +21,10 @@ from sayan.tools.drafting.deliveries import draft_delivery
 from sayan.tools.drafting.joins import owner_of
 from sayan.tools.drafting.lookups import directories_among
 from sayan.tools.drafting.mapping import draft_selection
-from sayan.tools.drafting.paths import patterns_for, periods_of
+from sayan.tools.drafting.paths import from_project, periods_of, source_paths
 from sayan.tools.drafting.planning import ENROLLED_TABLES, plan
 from sayan.tools.drafting.profile import RawTable
+from sayan.tools.drafting.saving import refuse_existing, save
 from sayan.tools.drafting.selection import Selection
 from sayan.tools.drafting.sources import profile_files
 from sayan.tools.drafting.standard_files import recognise
@@ -77,12 +76,12 @@ class Draft:
 
 
 def start_project(folder: Path) -> list[str]:
-    _write(folder, STARTER)
+    save(folder, STARTER)
     return list(STARTER)
 
 
 def draft_project(folder: Path, patterns: Sequence[str]) -> Draft:
-    _refuse_existing(folder, [PROJECT_FILE])
+    refuse_existing(folder, [PROJECT_FILE])
     given = {pattern: _find(pattern) for pattern in patterns}
     files = list({file.resolve(): file for found in given.values() for file in found}.values())
     draft = Draft()
@@ -91,15 +90,8 @@ def draft_project(folder: Path, patterns: Sequence[str]) -> Draft:
     if not draft.settings:
         raise InputError("\n".join(["None of the files can be used.", *draft.left_out]))
     models = {f"models/{table}.sql": text for table, text in draft.models.items()}
-    _write(
-        folder,
-        models
-        | {
-            PROJECT_FILE: project_text(
-                {"terminology_tables": True, "marts": "all", **draft.settings}
-            )
-        },
-    )
+    settings = {"terminology_tables": True, "marts": "all", **draft.settings}
+    save(folder, models | {PROJECT_FILE: project_text(settings)})
     return draft
 
 
@@ -121,7 +113,7 @@ def _draft_connectors(
     companions: dict[Path, str] = {}
     for found in recognise(files, [Path(pattern).expanduser() for pattern in given]):
         entry = {
-            key: _from_project(value, folder) if isinstance(value, Path) else value
+            key: from_project(value, folder) if isinstance(value, Path) else value
             for key, value in found.settings.items()
         }
         draft.settings.setdefault("connectors", []).append({"kind": found.kind, **entry})
@@ -226,7 +218,7 @@ def _entry(
     folder: Path,
     given: Mapping[str, Sequence[Path]],
 ) -> Any:
-    paths = _paths(source, folder, given)
+    paths = source_paths(source.files, folder, given)
     entry: dict[str, Any] = {"path": paths if paths[1:] else paths[0]}
     for each in selections:
         if len(each.paid_fields) == 1 and not each.repeats_paid and "paid_amount" in each.sql:
@@ -236,48 +228,3 @@ def _entry(
     if source.types:
         entry["types"] = source.types
     return entry if len(entry) > 1 else entry["path"]
-
-
-def _paths(source: RawTable, folder: Path, given: Mapping[str, Sequence[Path]]) -> list[str]:
-    """Such that later files are read too: the user's own folder or pattern, or one for the date."""
-    whole = [Path(pattern) for pattern, found in given.items() if list(found) == source.files]
-    whole = [
-        path.expanduser()
-        for path in whole
-        if not folder.resolve().is_relative_to(path.resolve()) and not path.expanduser().is_file()
-    ]
-    is_dated_folder = whole and whole[0].is_dir() and date_of_path(PurePath(whole[0].name))
-    if whole and not is_dated_folder:
-        return [_from_project(whole[0], folder)]
-    paths = [_from_project(file, folder) for file in source.files]
-    patterns = patterns_for(paths, folder) if periods_of(source.files, folder) else None
-    return patterns or [_from_project(path, folder) for path in whole[:1]] or paths
-
-
-def _from_project(path: Path, folder: Path) -> str:
-    if path.is_absolute():
-        return str(path)
-    whole = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
-    relative = Path(os.path.relpath(whole, folder.resolve()))
-    return relative.as_posix()
-
-
-def _refuse_existing(folder: Path, names: Sequence[str]) -> None:
-    for name in names:
-        # Subfolders of models/ mean nothing, so a model of the name anywhere is in the way.
-        others = folder.glob(name.replace("models/", "models/**/"))
-        if found := next(others, None):
-            raise ConfigError(f"{found} exists, and init replaces nothing. Name a new folder.")
-
-
-def _write(folder: Path, texts: Mapping[str, str]) -> None:
-    _refuse_existing(folder, list(texts))
-    try:
-        for name, text in texts.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            with (folder / name).open("x", encoding="utf-8") as file:
-                file.write(text)
-    except OSError as error:
-        raise ConfigError(
-            f"{error.filename} cannot be written: {error.strerror}. Name another folder."
-        ) from None

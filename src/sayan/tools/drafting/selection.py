@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from sayan.tools.drafting.joins import Joined
-from sayan.tools.drafting.matching import Proposal
 from sayan.tools.drafting.profile import Field
+from sayan.tools.drafting.proposal import Proposal
 
 
 @dataclass

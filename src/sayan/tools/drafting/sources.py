@@ -14,8 +14,8 @@ from sayan.inputs.files.names import contract_spelling
 from sayan.inputs.files.watch import Watch
 from sayan.project.sources import is_stored_as, read_typed
 from sayan.tools.drafting.joins import Joined
-from sayan.tools.drafting.matching import tables_named_by
 from sayan.tools.drafting.profile import RawTable, profile
+from sayan.tools.drafting.table_choice import tables_named_by
 
 
 def profile_files(

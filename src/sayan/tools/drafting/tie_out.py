@@ -53,7 +53,9 @@ def tally_files(selection: Selection) -> Iterator[Tally]:
             from {part.table} group by 1 order by 1""").fetchall()
         for name, rows, claim_count, paid in found:
             repeats = selection.repeats_paid and part.name == proposal.source.name
-            yield Tally(proposal.table, "file", name, rows, claim_count, _in_cents(paid), repeats)
+            yield Tally(
+                proposal.table, "file", name, rows, claim_count, _to_the_cent(paid), repeats
+            )
         with_rows = {PurePath(name).name for name, *_ in found}
         for file in part.files:
             if file.name not in with_rows and file.suffix.lower() != ".zip":
@@ -102,15 +104,15 @@ def tally_model(
             into.store_query(feed, feed.rows, None)
             for set_aside in into.combine({None: feed}).values():
                 for gone in set_aside:
-                    amount = _in_cents(gone.paid_amount) if has_money else None
+                    amount = _to_the_cent(gone.paid_amount) if has_money else None
                     tallies.append(
                         Tally(table, "set aside", gone.reason.value, gone.row_count, None, amount)
                     )
             [(rows, claims, paid)] = engine.rows(f"select {figures} from work.standing")
-    return [*tallies, Tally(table, "draft", "", rows, claims, _in_cents(paid))]
+    return [*tallies, Tally(table, "draft", "", rows, claims, _to_the_cent(paid))]
 
 
-def _in_cents(amount: Decimal | None) -> Decimal | None:
+def _to_the_cent(amount: Decimal | None) -> Decimal | None:
     return None if amount is None else round(Decimal(amount), 2)
 
 
