@@ -9,7 +9,8 @@ from sayan.errors import ConfigError, TargetError
 from sayan.sql.model import PUBLISHED_SCHEMAS, Model
 from sayan.store import history
 from sayan.tools.explain.claim import explain_claim
-from sayan.tools.explain.runs import diff_runs, list_runs
+from sayan.tools.explain.diff import diff_runs
+from sayan.tools.explain.runs import list_runs
 from tests.refresh.deliveries import NO_TESTS, payer, with_claim
 from tests.support.builds import RUN_DATE
 

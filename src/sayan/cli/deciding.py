@@ -45,7 +45,7 @@ def diff(
 ) -> None:
     """Show how failures, volumes and paid amounts moved between two runs."""
     from sayan.cli import history, terminal
-    from sayan.tools.explain.runs import diff_runs
+    from sayan.tools.explain.diff import diff_runs
 
     with options.engine_for(project, target, vars) as engine:
         found = diff_runs(engine, before, after)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from sayan.cli.terminal import Figure, count, money, print_table, say, source_name
-from sayan.tools.explain.runs import Movement, RunSummary, SourceDiff
+from sayan.tools.explain.diff import Movement, SourceDiff
+from sayan.tools.explain.runs import RunSummary
 
 
 def print_runs(runs: Sequence[RunSummary]) -> None:

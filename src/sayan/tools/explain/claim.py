@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from sayan.engines import Engine
 from sayan.errors import ConfigError, did_you_mean
+from sayan.inputs.deliveries.rule import CLAIM_TABLES
 from sayan.inputs.files import FILE_COLUMN
 from sayan.sql.expressions import among
 from sayan.sql.quoting import identifier, literal
@@ -17,14 +18,13 @@ from sayan.tools.explain.claim_category import Categorization, categorize
 from sayan.tools.explain.claim_encounter import Encounter, explain_encounter
 from sayan.tools.explain.claim_month import MemberMonth, member_month, month_columns
 from sayan.tools.explain.claim_versions import Version, claim_versions
-from sayan.tools.explain.lookup import Fields, select
+from sayan.tools.explain.lookup import Fields, require_source, select
 from sayan.transform.claims.lines import LEFT_OUT_OF_CORE
 from sayan.transform.core.reasons import STAY_CLAIMS
 from sayan.transform.normalize.rows import promoted
 from sayan.transform.quality import outcomes
 from sayan.transform.quality.checked import checked_columns
 
-_TABLES = ("medical_claim", "pharmacy_claim")
 _NO_REASONS = (
     "The last build stored no reasons, so this does not say how a stay's claims are linked, why a"
     " line has no member month, or whether it is in core.cost. The next `sayan build` stores them."
@@ -82,16 +82,14 @@ def explain_claim(engine: Engine, claim_id: str, source: str | None = None) -> l
             f"No run has had a source {source!r}.{did_you_mean(source, known)} They had:"
             f" {', '.join(sorted(known))}."
         )
-    found = [claim for table in _TABLES for claim in search.claims(table)]
-    if wanted := [claim for claim in found if source in (None, claim.data_source)]:
-        return wanted
-    if found:
-        others = ", ".join(dict.fromkeys(repr(claim.data_source) for claim in found))
-        raise ConfigError(f"Source {source!r} has no such claim, but {others} has. Drop --source.")
-    raise ConfigError(
-        "No medical or pharmacy claim has that claim_id, in Core or in the latest input. Give it"
-        " exactly as the input spells it, with its case and any leading zeros."
-    )
+    found = [claim for table in CLAIM_TABLES for claim in search.claims(table)]
+    if not found:
+        raise ConfigError(
+            "No medical or pharmacy claim has that claim_id, in Core or in the latest input. Give"
+            " it exactly as the input spells it, with its case and any leading zeros."
+        )
+    require_source(source, (claim.data_source for claim in found), "claim")
+    return [claim for claim in found if source in (None, claim.data_source)]
 
 
 class _Search:

@@ -10,7 +10,7 @@ from sayan.errors import ConfigError
 from sayan.sql.quoting import literal
 from sayan.store import history
 from sayan.store.format import require_build
-from sayan.tools.explain.lookup import Fields, select
+from sayan.tools.explain.lookup import Fields, require_source, select
 from sayan.tools.explain.risk_diagnoses import Diagnoses, Evidence, Uncounted, of_member_year
 from sayan.transform.marts.cms_hcc import tables
 from sayan.transform.marts.cms_hcc.factors import FACTORS
@@ -95,10 +95,8 @@ def explain_risk(
             "No Medicare member of a scored year has that person_id. Give it exactly as"
             " core.eligibility spells it. Only spans whose payer_type is medicare or null count."
         )
+    require_source(source, (each["data_source"] for each in members), "member")
     of_source = [each for each in members if source in (None, each["data_source"])]
-    if not of_source:
-        others = ", ".join(dict.fromkeys(repr(each["data_source"]) for each in members))
-        raise ConfigError(f"Source {source!r} has no such member, but {others} has. Drop --source.")
     of_year = [each for each in of_source if year in (None, each["payment_year"])]
     if not of_year:
         years = ", ".join(map(str, sorted({each["payment_year"] for each in of_source})))

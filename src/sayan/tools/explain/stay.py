@@ -9,7 +9,7 @@ from sayan.errors import ConfigError
 from sayan.sql.quoting import literal
 from sayan.store import history
 from sayan.store.format import require_build
-from sayan.tools.explain.lookup import Fields, select
+from sayan.tools.explain.lookup import Fields, require_source, select
 from sayan.transform.marts.pqi.indicators import INDICATORS
 from sayan.transform.marts.pqi.stays import CANDIDATES
 from sayan.transform.marts.pqi.tables import EXCLUSION
@@ -57,7 +57,7 @@ def explain_stay(engine: Engine, encounter_id: str, source: str | None = None) -
         for mart, table in (("readmissions", VERDICTS), ("pqi", CANDIDATES))
         if not engine.find(table)
     ]
-    if {"readmissions", "pqi"}.issubset(absent):
+    if "readmissions" in absent and "pqi" in absent:
         raise ConfigError(
             f"{engine.label} has neither the mart readmissions nor pqi. {_HOW_TO_GET}"
         )
@@ -92,10 +92,8 @@ def _find(engine: Engine, encounter_id: str, source: str | None) -> list[Fields]
             "No encounter has that encounter_id. Give it exactly as core.encounter spells it;"
             " `sayan explain claim` shows a claim's."
         )
+    require_source(source, (each["data_source"] for each in found), "stay")
     of_source = [each for each in found if source in (None, each["data_source"])]
-    if not of_source:
-        others = ", ".join(dict.fromkeys(repr(each["data_source"]) for each in found))
-        raise ConfigError(f"Source {source!r} has no such stay, but {others} has. Drop --source.")
     stays = [each for each in of_source if each["encounter_type"] == "acute inpatient"]
     if not stays:
         raise ConfigError(
