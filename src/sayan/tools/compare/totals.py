@@ -2,6 +2,7 @@
 
 from duckdb import DuckDBPyConnection
 
+from sayan.sql.expressions import union_all
 from sayan.tools.compare.alignment import SIDES
 from sayan.tools.compare.outcome import Total
 
@@ -11,7 +12,7 @@ def totals(db: DuckDBPyConnection) -> list[Total]:
 
     Lines are dated as `core.cost` dates them, but count whether enrolled or not.
     """
-    lines = " union all ".join(
+    lines = union_all(
         f"""select '{side}' as side, coalesce(claim_start_date, claim_end_date) as day,
             service_category_1 as category, paid_amount
         from {side}_medical_claim_kept

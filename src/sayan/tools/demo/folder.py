@@ -131,7 +131,7 @@ def _claim_files(connection: duckdb.DuckDBPyConnection, table: str, query: str) 
 
 def _in_contract_shape(connection: duckdb.DuckDBPyConnection, table: str, query: str) -> str:
     """Every column of the contract, null where `query` lacks it, then the extension columns."""
-    supplied = [row[0] for row in connection.execute(f"describe {query}").fetchall()]
+    supplied = local.describe(connection, query)
     columns = []
     for name, type_ in INPUT_TABLES[table].types.items():
         value = identifier(name) if name in supplied else "null"

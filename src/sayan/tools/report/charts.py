@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pygal
 from markupsafe import Markup
 
-from sayan.tools.report.trends import Point, Trend, Unit
+from sayan.tools.report.chart_data import Point, Trend, Unit
 from sayan.trust.alerts import dollars
 
 _X_LABELS = 6

@@ -15,6 +15,7 @@ from sayan.store import history
 from sayan.store.format import require_build
 from sayan.store.state import read_store
 from sayan.tools.report import trends
+from sayan.tools.report.chart_data import Trend
 from sayan.tools.report.failures import Failure, read_failures
 from sayan.tools.report.population import Population, read_population
 from sayan.transform.quality import metrics
@@ -44,7 +45,7 @@ class SourceSection:
     flows: dict[str, list[reconciliation.Entry]]
     alerts: list[Alert]
     metrics: dict[str, list[metrics.Metric]]
-    trends: list[trends.Trend]
+    trends: list[Trend]
     population: Population
 
     @property

@@ -9,9 +9,9 @@ from markupsafe import Markup
 
 from sayan.store.history import Usability
 from sayan.tools.report import charts, spreadsheet
+from sayan.tools.report.chart_data import Unit
 from sayan.tools.report.contents import Report
 from sayan.tools.report.population.figures import HIDDEN
-from sayan.tools.report.trends import Unit
 from sayan.transform.quality import metrics
 
 _SECTIONS = {

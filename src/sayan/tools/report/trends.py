@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 
 from sayan.contract.measures import COST_LEVEL_1
 from sayan.engines import Engine
 from sayan.sql.expressions import month_of
 from sayan.store import history
+from sayan.tools.report.chart_data import Point, Trend, Unit
+from sayan.tools.report.months import month_label, month_number
 from sayan.transform.quality.outcomes import Outcome
 from sayan.transform.through_dates import OF_CORE, OF_INPUT, ThroughDates
 
@@ -18,48 +19,6 @@ _FEW_MEMBERS, _FEW_CLAIMS = 0.01, 0.1
 _PAID = {label: name.format("paid") for name, label in COST_LEVEL_1.items()} | {
     "pharmacy": "pharmacy_paid"
 }
-
-
-class Unit(Enum):
-    COUNT = auto()
-    DOLLARS = auto()
-    WHOLE_DOLLARS = auto()
-    RATE = auto()
-    PER_THOUSAND = auto()
-    SCORE = auto()
-
-
-@dataclass(frozen=True)
-class Point:
-    """A place on a chart, and a row of its table."""
-
-    label: str
-    values: list[float | None]
-    """One for each series."""
-    is_incomplete: bool = False
-
-    @property
-    def total(self) -> float | None:
-        known = [value for value in self.values if value is not None]
-        return sum(known) if known else None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Trend:
-    title: str
-    note: str
-    unit: Unit
-    axis: str
-    series: list[str]
-    points: list[Point]
-    totals: list[Point]
-    """Rows of the table that are not drawn."""
-    stacked: bool = True
-
-    @property
-    def has_total(self) -> bool:
-        """Whether it has several series that add up."""
-        return self.stacked and len(self.series) > 1
 
 
 _Monthly = dict[str, dict[int, float]]
@@ -191,15 +150,6 @@ def _of_core(engine: Engine) -> dict[str | None, list[Trend]]:
         )
         found[source] = [chart for chart in charts if chart.totals[-1].total is not None]
     return found
-
-
-def month_number(year_month: str) -> int:
-    year, month = divmod(int(year_month), 100)
-    return year * 12 + month - 1
-
-
-def month_label(month: int) -> str:
-    return f"{month // 12}-{month % 12 + 1:02}"
 
 
 def _last_complete(through: ThroughDates | None) -> int | None:

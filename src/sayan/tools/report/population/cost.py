@@ -6,10 +6,11 @@ from decimal import Decimal
 
 from sayan.contract.measures import COST_LEVEL_1
 from sayan.sql.expressions import flag, listed
+from sayan.tools.report.chart_data import Unit
+from sayan.tools.report.months import month_label, month_number
 from sayan.tools.report.population.figures import Row, Table, Topic, hidden_row, ratio
-from sayan.tools.report.population.scope import YEAR, Scope, within, worded
+from sayan.tools.report.population.scope import NO_CLAIMS, YEAR, Scope, within, worded
 from sayan.tools.report.population.suppression import FEWEST_SHOWN, is_small, suppressed
-from sayan.tools.report.trends import Unit, month_label, month_number
 
 _PAID_COLUMNS = {label: name.format("paid") for name, label in COST_LEVEL_1.items()}
 # `other` is last, so that it is the first to be given up for a small category.
@@ -18,7 +19,6 @@ _CATEGORY = "coalesce(service_category_1, 'other')"
 _TO_COME = "Still to be paid"
 _LAST_LAG = 6
 _TOP_PERCENTS = (1, 5, 10, 20, 50)
-_NO_CLAIMS = "No claim of this source falls in a month with members."
 
 
 def _dollars(columns: Iterable[str]) -> dict[str, Unit]:
@@ -27,7 +27,7 @@ def _dollars(columns: Iterable[str]) -> dict[str, Unit]:
 
 def _pmpm(scope: Scope) -> Table | str:
     if not scope.months:
-        return _NO_CLAIMS
+        return NO_CLAIMS
     is_unknown = "completed_paid_amount is null or (credible_flag = 0 and complete_flag = 0)"
     paid: dict[int, dict[str, Decimal]] = defaultdict(dict)
     to_come: dict[int, Decimal] = defaultdict(Decimal)
@@ -43,7 +43,7 @@ def _pmpm(scope: Scope) -> Table | str:
         else:
             to_come[month] += completed - amount
     if not paid:
-        return _NO_CLAIMS
+        return NO_CLAIMS
     used = {category for amounts in paid.values() for category in amounts}
     categories = [*(c for c in _CATEGORIES if c in used), *sorted(used.difference(_CATEGORIES))]
     names = [category.capitalize() for category in categories]
@@ -88,7 +88,7 @@ def _drivers(scope: Scope) -> Table | str:
         parts[key[0]].append([prior_pmpm, pmpm, change, use_effect, change - use_effect])
     categories = [category for category in _CATEGORIES if category in parts]
     if not categories:
-        return _NO_CLAIMS
+        return NO_CLAIMS
     # The use effect gives away the ratio of the two years' encounters, and so two small counts.
     people = [_people_paid_for(scope, months, categories) for months in scope.years]
     hidden = {categories[place] for counts in people for place in suppressed(counts)}
@@ -137,7 +137,7 @@ def _people_paid_for(scope: Scope, months: range, categories: list[str]) -> list
 
 def _triangle(scope: Scope) -> Table | str:
     if not (months := scope.months[-YEAR:]):
-        return _NO_CLAIMS
+        return NO_CLAIMS
     paid = {
         (month_number(year_month), lag): float(amount)
         for year_month, lag, amount in scope.engine.rows(f"""

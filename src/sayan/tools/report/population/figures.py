@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
+from sayan.tools.report.chart_data import Point, Trend, Unit
 from sayan.tools.report.population.scope import Scope
-from sayan.tools.report.trends import Point, Trend, Unit
 
 
 class Withheld(Enum):

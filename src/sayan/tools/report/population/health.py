@@ -2,10 +2,10 @@
 
 from sayan.sql.expressions import listed
 from sayan.sql.quoting import identifier
+from sayan.tools.report.chart_data import Unit
 from sayan.tools.report.population.figures import Row, Table, Topic, hidden_row, ratio
-from sayan.tools.report.population.scope import YEAR, Scope, worded
+from sayan.tools.report.population.scope import NO_CLAIMS, YEAR, Scope, worded
 from sayan.tools.report.population.suppression import is_small, suppressed
-from sayan.tools.report.trends import Unit
 
 _FLAGS = "chronic_conditions.cms_chronic_conditions_wide"
 _NOT_FLAGS = ("person_id", "data_source", "tuva_last_run")
@@ -65,7 +65,7 @@ def _gaps(scope: Scope) -> Table | str:
 
 def _conditions(scope: Scope) -> Table | str:
     if not (months := (scope.complete or scope.months)[-YEAR:]):
-        return "No claim of this source falls in a month with members."
+        return NO_CLAIMS
     flags = f"""(
         select * from {_FLAGS} where {scope.own}
             and person_id in (select person_id from ({scope.enrolled(months)}) as enrolled)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from sayan.engines import Engine
 from sayan.sql.expressions import among, month_of
+from sayan.tools.report.months import month_label, month_number
 from sayan.tools.report.population.suppression import FEWEST_SHOWN, suppressed
-from sayan.tools.report.trends import month_label, month_number
 from sayan.transform.through_dates import ThroughDates
 
 YEAR = 12
+NO_CLAIMS = "No claim of this source falls in a month with members."
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 
 from sayan.sql.expressions import listed, month_of, year_month
 from sayan.sql.quoting import literal, literals
+from sayan.tools.report.chart_data import Unit
 from sayan.tools.report.population.figures import HIDDEN, Row, Table, Topic, hidden_row, ratio
 from sayan.tools.report.population.scope import YEAR, Scope, within, worded
 from sayan.tools.report.population.suppression import suppressed
-from sayan.tools.report.trends import Unit
 
 _STAY, _VISIT = "acute inpatient", "emergency department"
 _OF_CORE = ("core.encounter", "core.member_month")

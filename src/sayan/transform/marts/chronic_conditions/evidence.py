@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sayan.contract import Domain
 from sayan.sql.expressions import flag, listed, same, union_all
 from sayan.sql.model import Model, shared, view
+from sayan.sql.quoting import literals
 from sayan.transform.context import Context
 from sayan.transform.marts.chronic_conditions.rules import ALCOHOL, DRUGS, HIV, OPIOIDS
 from sayan.transform.marts.coded import DIAGNOSES, ENCOUNTER, MEMBER, PROCEDURES
@@ -37,8 +38,7 @@ def models(context: Context) -> Iterator[Model]:
 
 def is_for(row: str, *names: str) -> str:
     """Whether a row of evidence is of one of these conditions."""
-    wanted = listed(f"'{name}'" for name in names)
-    return f"{row}.condition_column_name in ({wanted})"
+    return f"{row}.condition_column_name in {literals(names)}"
 
 
 def _codes() -> Model:

@@ -35,8 +35,7 @@ class Rule:
 
 _CONDITIONS_BY_RULE = (
     (Rule(once_in=("inpatient",)), ("acute_myocardial_infarction",)),
-    (Rule(once_in=("outpatient",)), ("cataract",)),
-    (Rule(once_in=("outpatient",)), ("glaucoma",)),
+    (Rule(once_in=("outpatient",)), ("cataract", "glaucoma")),
     (Rule(once_in=("inpatient", "snf", "outpatient")), ("hip_pelvic_fracture",)),
     (
         Rule(
@@ -92,14 +91,14 @@ _CONDITIONS_BY_RULE = (
         Rule(once_in=("inpatient",), repeated_in=SETTINGS, claims=2, years=2),
         (
             "adhd_conduct_disorders_and_hyperkinetic_syndrome",
-            "alcohol_use_disorders",
+            ALCOHOL,
             "anxiety_disorders",
             "autism_spectrum_disorders",
             "bipolar_disorder",
             "cerebral_palsy",
             "cystic_fibrosis_and_other_metabolic_developmental_disorders",
             "depressive_disorders",
-            "drug_use_disorders",
+            DRUGS,
             "epilepsy",
             "fibromyalgia_and_chronic_pain_and_fatigue",
             "hepatitis_a",
@@ -110,7 +109,7 @@ _CONDITIONS_BY_RULE = (
             "hepatitis_c_unspecified",
             "hepatitis_d",
             "hepatitis_e",
-            "human_immunodeficiency_virus_and_or_acquired_immunodeficiency_syndrome_hiv_aids",
+            HIV,
             "intellectual_disabilities_and_related_conditions",
             "learning_disabilities",
             "leukemias_and_lymphomas",
@@ -120,7 +119,7 @@ _CONDITIONS_BY_RULE = (
             "multiple_sclerosis_and_transverse_myelitis",
             "muscular_dystrophy",
             "obesity",
-            "opioid_use_disorder_oud",
+            OPIOIDS,
             "other_developmental_delays",
             "peripheral_vascular_disease_pvd",
             "personality_disorders",

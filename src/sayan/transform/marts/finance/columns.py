@@ -14,3 +14,9 @@ CATEGORY_COLUMNS = (
 
 PLAN_KEY = tuple(column.name for column in PLAN_COLUMNS)
 CATEGORY_KEY = tuple(column.name for column in CATEGORY_COLUMNS)
+
+
+def month_number(year_month: str) -> str:
+    """YYYYMM as a `month_of` number."""
+    digits = f"cast({year_month} as integer)"
+    return f"{digits} // 100 * 12 + {digits} % 100 - 1"

@@ -15,6 +15,7 @@ from sayan.transform.marts.finance.columns import (
     PLAN_COLUMNS,
     PLAN_KEY,
     YEAR_MONTH,
+    month_number,
 )
 from sayan.transform.marts.finance.completion import ESTIMATES, credible_flag
 from sayan.transform.normalize.rows import promoted
@@ -150,8 +151,7 @@ def _spending() -> str:
 
 def _complete_months(min_completion: Decimal) -> str:
     """From the start of a source's claims to its last complete month, or less if it pays slowly."""
-    through = "cast(complete_through_month as integer)"
-    mature = f"{through} // 100 * 12 + {through} % 100 - 1"
+    mature = month_number("complete_through_month")
     is_short = f"factor < {literal(min_completion)}"
     return f"""
         complete_months as (

@@ -10,6 +10,7 @@ from sayan.transform.marts.finance.columns import (
     CATEGORY_KEY,
     PLAN_COLUMNS,
     PLAN_KEY,
+    month_number,
 )
 from sayan.transform.marts.finance.pmpm import PMPM, per_thousand
 
@@ -43,7 +44,6 @@ TREND = MartTable(
 
 def model() -> Model:
     key = listed((*PLAN_KEY, *CATEGORY_KEY))
-    number = "cast(year_month as integer)"
     in_period = {
         "current": f"complete_flag = 1 and last_month - month_number < {_YEAR}",
         "prior": f"complete_flag = 1 and (last_month - month_number) // {_YEAR} = 1",
@@ -56,7 +56,7 @@ def model() -> Model:
     )
     return TREND.model(f"""
         with months as (
-            select *, {number} // 100 * 12 + {number} % 100 - 1 as month_number from {PMPM.name}
+            select *, {month_number("year_month")} as month_number from {PMPM.name}
         ),
         placed as (
             select *, max(case when complete_flag = 1 then month_number end)
