@@ -21,6 +21,8 @@ class Point:
     values: list[float | None]
     """One for each series."""
     is_incomplete: bool = False
+    is_hidden: bool = False
+    """Whether its values were left out, since they rest on a few people."""
 
     @property
     def total(self) -> float | None:

@@ -155,7 +155,6 @@ def _sources(
     entries = reconciliation.read_entries(engine)
     fired = engine.read(history.MONITORS, f"{this_run} and status = '{Result.FAIL}'")
     failed_metrics = engine.read(metrics.METRICS, f"status = '{Result.FAIL}'")
-    by_month = trends.by_month(engine, run.run_id)
     input_through = {each.data_source: each for each in engine.read(OF_INPUT)}
     core_through = {each.data_source: each for each in engine.read(OF_CORE)}
     sources = []
@@ -164,6 +163,8 @@ def _sources(
         flows = groupby((e for e in entries if e.data_source == name), lambda e: e.input_table_name)
         is_current = content(name, in_core.get(name)) == content(name, run.run_id)
         core_statuses = statuses_of(name, run.run_id if is_current else in_core.get(name))
+        population = read_population(engine, name, core_through.get(name), core_statuses)
+        by_month = trends.by_month(engine, name, run.run_id, population.hidden_months)
         sources.append(
             SourceSection(
                 name=name,
@@ -179,8 +180,8 @@ def _sources(
                 flows={table: list(group) for table, group in flows},
                 alerts=alerts_of(name, fired),
                 metrics=_by_check([each for each in failed_metrics if each.data_source == name]),
-                trends=[*by_month.get(name, ()), *trends.failure_rates(own)],
-                population=read_population(engine, name, core_through.get(name), core_statuses),
+                trends=[*by_month, *trends.failure_rates(own)],
+                population=population,
             )
         )
     return sources

@@ -1,15 +1,16 @@
 """The figures behind the charts: by month from Core or else from the input, and by run."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from sayan.contract.measures import COST_LEVEL_1
 from sayan.engines import Engine
-from sayan.sql.expressions import month_of
+from sayan.sql.expressions import among, listed, month_of
 from sayan.store import history
 from sayan.tools.report.chart_data import Point, Trend, Unit
 from sayan.tools.report.months import month_label, month_number
+from sayan.tools.report.population.suppression import is_small
 from sayan.transform.quality.outcomes import Outcome
 from sayan.transform.through_dates import OF_CORE, OF_INPUT, ThroughDates
 
@@ -18,6 +19,10 @@ _TESTS_CHARTED = 6
 _FEW_MEMBERS, _FEW_CLAIMS = 0.01, 0.1
 _PAID = {label: name.format("paid") for name, label in COST_LEVEL_1.items()} | {
     "pharmacy": "pharmacy_paid"
+}
+_SERVICE_DATES = {
+    "medical": "coalesce(claim_start_date, claim_line_start_date)",
+    "pharmacy": "dispensing_date",
 }
 
 
@@ -32,6 +37,8 @@ class _Calendar:
     months: range
     last_complete: int | None = None
     """None if that is not known, or if the figure does not wait for claims."""
+    hidden: Set[int] = frozenset()
+    """Their values are in no point, and in no total, which would give them away."""
 
     def trend(
         self,
@@ -44,9 +51,11 @@ class _Calendar:
         """A chart of `values`, each divided by its month's `per` if that is given."""
 
         def point(label: str, months: Sequence[int], *, is_incomplete: bool = False) -> Point:
-            divisor = 1 if per is None else sum(per.get(month, 0) for month in months)
-            found = ([own[m] for m in months if m in own] for own in values.values())
-            return Point(label, [sum(f) / divisor if f else None for f in found], is_incomplete)
+            shown = [month for month in months if month not in self.hidden]
+            divisor = 1 if per is None else sum(per.get(month, 0) for month in shown)
+            found = ([own[m] for m in shown if m in own] for own in values.values())
+            sums = [sum(each) / divisor if each else None for each in found]
+            return Point(label, sums, is_incomplete, is_hidden=bool(months) and not shown)
 
         known = sorted({month for series in values.values() for month in series})
         last = self.months[-1] if self.last_complete is None else self.last_complete
@@ -57,6 +66,8 @@ class _Calendar:
         if outside := [month for month in known if month not in self.months]:
             totals.append(point("Other months", outside))
             note += f" Not drawn: {len(outside):,} outlying month{'s' * (len(outside) > 1)}."
+        if hidden := len(self.hidden & set(known)):
+            note += f" Hidden, and in no total: {hidden:,} month{'s' * (hidden > 1)}."
         return Trend(
             title=title,
             note=note,
@@ -68,27 +79,30 @@ class _Calendar:
         )
 
 
-def by_month(engine: Engine, run_id: int) -> dict[str | None, list[Trend]]:
-    """A source that Core has no claims or members of is charted from its input."""
-    found: dict[str | None, list[Trend]] = {}
-    months = engine.read(history.MONTHS, history.of_runs([run_id]))
-    through = {each.data_source: each for each in engine.read(OF_INPUT)}
-    for source in {month.data_source for month in months}:
-        own = [month for month in months if month.data_source == source]
-        found[source] = _of_input(own, through.get(source))
+def by_month(
+    engine: Engine, source: str | None, run_id: int, hidden_months: Set[int]
+) -> list[Trend]:
+    """A source that Core has no claims or members of is charted from its input.
+
+    `hidden_months` are those that the part on the population hides.
+    """
+    own = among("data_source", [source])
     if "core.cost" in engine.own(["core"]):
-        found |= _of_core(engine)
-    return found
+        of_core = _of_core(engine, own, hidden_months)
+        if of_core is not None:
+            return of_core
+    totals = engine.read(history.MONTHS, f"{history.of_runs([run_id])} and {own}")
+    return _of_input(totals, _last_complete(engine.read(OF_INPUT, own))) if totals else []
 
 
-def _of_input(totals: Sequence[history.MonthTotal], through: ThroughDates | None) -> list[Trend]:
+def _of_input(totals: Sequence[history.MonthTotal], last_complete: int | None) -> list[Trend]:
     lines: _Monthly = defaultdict(dict)
     paid: _Monthly = defaultdict(dict)
     for total in sorted(totals, key=lambda total: total.input_table_name):
         month = month_number(total.year_month)
         lines[total.input_table_name][month] = total.row_count
         paid[total.input_table_name][month] = float(total.paid_amount)
-    calendar = _Calendar(_window({}, lines), _last_complete(through))
+    calendar = _Calendar(_window({}, lines), last_complete)
     note = "From the input, by month of service."
     return [
         calendar.trend("Claim lines", note, Unit.COUNT, lines),
@@ -96,64 +110,60 @@ def _of_input(totals: Sequence[history.MonthTotal], through: ThroughDates | None
     ]
 
 
-def _of_core(engine: Engine) -> dict[str | None, list[Trend]]:
-    members: dict[str | None, dict[int, float]] = defaultdict(dict)
-    member_months: dict[str | None, dict[int, float]] = defaultdict(dict)
-    paid: dict[str | None, _Monthly] = defaultdict(lambda: {label: {} for label in _PAID})
-    claims: dict[str | None, _Monthly] = defaultdict(lambda: {label: {} for label in _PAID})
-    for source, label, persons, rows, *amounts in engine.rows(f"""
-        select data_source, year_month, count(distinct person_id), count(*),
-            {", ".join(f"sum({column})" for column in _PAID.values())}
-        from core.cost group by data_source, year_month"""):
+def _of_core(engine: Engine, own: str, hidden_months: Set[int]) -> list[Trend] | None:
+    members: dict[int, int] = {}
+    member_months: dict[int, int] = {}
+    paid: _Monthly = {category: {} for category in _PAID}
+    for label, people, rows, *amounts in engine.rows(f"""
+        select year_month, count(distinct person_id), count(*),
+            {listed(f"sum({column})" for column in _PAID.values())}
+        from core.cost where {own} group by year_month"""):
         month = month_number(label)
-        members[source][month], member_months[source][month] = persons, rows
+        members[month], member_months[month] = people, rows
         for category, amount in zip(_PAID, amounts, strict=True):
-            paid[source][category][month] = float(amount)
-    for source, category, month, count in engine.rows(f"""
-        select data_source, category, month_number, count(distinct claim_id)
-        from (
-            select data_source, coalesce(service_category_1, 'other') as category, claim_id,
-                {month_of("coalesce(claim_start_date, claim_line_start_date)")} as month_number
-            from core.medical_claim
-            union all
-            select data_source, 'pharmacy', claim_id, {month_of("dispensing_date")}
-            from core.pharmacy_claim
-        ) as claims
-        where month_number is not null group by data_source, category, month_number"""):
-        claims[source].setdefault(category, {})[month] = count
+            paid[category][month] = float(amount)
+    claims, few_claimants = _claims(engine, own)
+    if not members and not any(claims.values()):
+        return None
 
-    through = {each.data_source: each for each in engine.read(OF_CORE)}
-    found: dict[str | None, list[Trend]] = {}
-    for source in {*members, *claims}:
-        months = _window(members[source], claims[source])
-        calendar = _Calendar(months, _last_complete(through.get(source)))
-        charts = (
-            _Calendar(months).trend(
-                "Members",
-                "From Core. Persons enrolled in the month.",
-                Unit.COUNT,
-                {"members": members[source]},
-            ),
-            calendar.trend(
-                "Claims",
-                "From Core. Counted in each category that they have.",
-                Unit.COUNT,
-                claims[source],
-            ),
-            calendar.trend(
-                "PMPM",
-                "From Core. Paid per member per month.",
-                Unit.DOLLARS,
-                paid[source],
-                per=member_months[source],
-            ),
-        )
-        found[source] = [chart for chart in charts if chart.totals[-1].total is not None]
-    return found
+    hidden = {month for month, people in members.items() if is_small(people)}.union(hidden_months)
+    months, last_complete = _window(members, claims), _last_complete(engine.read(OF_CORE, own))
+    charts = (
+        _Calendar(months, hidden=hidden).trend(
+            "Members",
+            "From Core. Persons enrolled in the month.",
+            Unit.COUNT,
+            {"members": dict(members)},
+        ),
+        _Calendar(months, last_complete, hidden | few_claimants).trend(
+            "Claims", "From Core, by month of service.", Unit.COUNT, claims
+        ),
+        _Calendar(months, last_complete, hidden).trend(
+            "PMPM", "From Core. Paid per member per month.", Unit.DOLLARS, paid, per=member_months
+        ),
+    )
+    return [chart for chart in charts if chart.totals[-1].total is not None]
 
 
-def _last_complete(through: ThroughDates | None) -> int | None:
-    month = through.complete_through_month if through else None
+def _claims(engine: Engine, own: str) -> tuple[_Monthly, set[int]]:
+    """The claims of each kind, and the months in which only a few people have one of the kinds.
+
+    Not by category: a month's inpatient claims are a few people's in all but large plans.
+    """
+    claims: _Monthly = {kind: {} for kind in _SERVICE_DATES}
+    few_claimants = set()
+    for kind, day in _SERVICE_DATES.items():
+        for month, count, people in engine.rows(f"""
+            select {month_of(day)}, count(distinct claim_id), count(distinct person_id)
+            from core.{kind}_claim where {own} and {day} is not null group by 1"""):
+            claims[kind][month] = count
+            if is_small(people):
+                few_claimants.add(month)
+    return claims, few_claimants
+
+
+def _last_complete(found: Sequence[ThroughDates]) -> int | None:
+    month = found[0].complete_through_month if found else None
     return month_number(month) if month else None
 
 
@@ -178,10 +188,7 @@ def _window(members: Mapping[int, float], claims: _Monthly) -> range:
 
 
 def failure_rates(outcomes: Mapping[int, Sequence[Outcome]]) -> Iterator[Trend]:
-    """The trends of the tests' failure rates.
-
-    `outcomes` are one source's, by run.
-    """
+    """The trend of the worst failures, from one source's `outcomes` by run."""
     runs = sorted(run_id for run_id in outcomes if outcomes[run_id])
     rated = {
         (outcome.test_name, run_id): outcome

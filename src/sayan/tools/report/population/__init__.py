@@ -1,6 +1,6 @@
 """The report's second part: the cost, use of care and health of each source's members."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from sayan.engines import Engine
@@ -45,6 +45,8 @@ class Figure:
 class Population:
     figures: Sequence[Figure] = ()
     absence: str | None = None
+    hidden_months: Set[int] = frozenset()
+    """The trends must hide these too, or they would give them away."""
 
 
 def read_population(
@@ -57,7 +59,7 @@ def read_population(
     scope = read_scope(engine, source, through)
     if isinstance(scope, str):
         return Population(absence=scope)
-    return Population(list(_figures(scope, statuses)))
+    return Population(list(_figures(scope, statuses)), hidden_months=scope.hidden_months)
 
 
 def _figures(scope: Scope, statuses: Sequence[OutputStatus]) -> Iterator[Figure]:

@@ -1,4 +1,4 @@
-"""The rule that keeps small groups of people out of the report's part on the population.
+"""The rule that keeps small groups of people out of the report's figures on people.
 
 It protects the parts of one whole. It knows nothing of other wholes, so figures that count the same
 events must split one whole between them, as those in `use.py` do.
