@@ -2,6 +2,7 @@
 
 from sayan.contract import Type
 from sayan.tools.drafting.adjustments import STATUS, line_of_claim
+from sayan.tools.drafting.cents import is_in_cents
 from sayan.tools.drafting.joins import Joined, owner_of
 from sayan.tools.drafting.profile import Field
 from sayan.tools.drafting.selection import Selection
@@ -141,7 +142,8 @@ def _differing_total(selection: Selection, amount: str, other: Field) -> str | N
     """SQL for `other`, if it is the claim's total and the lines do not add up to it."""
     source = selection.proposal.source
     total = as_type(source, other, Type.DECIMAL)
-    if not total or not _is_named_for_claim(other):
+    is_same_unit = is_in_cents(other) == ("paid_amount" in selection.proposal.in_cents)
+    if not (total and is_same_unit and _is_named_for_claim(other)):
         return None
     [differs] = source.ask(f"""
         select bool_and(same) and bool_or(abs(gap) > 0.01) from (

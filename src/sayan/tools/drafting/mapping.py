@@ -7,6 +7,7 @@ from sayan.contract import INPUT_TABLES, Type
 from sayan.inputs.deliveries.rule import CLAIM_TABLES
 from sayan.sql.quoting import literal
 from sayan.tools.drafting.adjustments import draft_adjustments
+from sayan.tools.drafting.cents import in_dollars
 from sayan.tools.drafting.lines import SLOT, draft_lines
 from sayan.tools.drafting.lookups import Directory, look_up_npis
 from sayan.tools.drafting.planning import YEAR_IN_NAME
@@ -68,6 +69,8 @@ def draft_selection(
     _code_systems(selection)
     if table.name in CLAIM_TABLES:
         draft_lines(selection)
+    for column in proposal.in_cents & selection.sql.keys():
+        selection.sql[column] = in_dollars(selection.sql[column])
     if table.key[0] not in selection.sql:
         _make_id(selection, table.key[0])
     for column in ("payer", "plan", "data_source"):

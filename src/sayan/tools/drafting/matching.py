@@ -7,12 +7,13 @@ from sayan.contract import INPUT_TABLES
 from sayan.inputs.deliveries.rule import CLAIM_TABLES
 from sayan.inputs.files.names import contract_spelling
 from sayan.tools.drafting.candidates import Candidate, find_candidates, proof_of, shape_of
+from sayan.tools.drafting.cents import is_in_cents, may_be_in_cents
 from sayan.tools.drafting.composites import with_uncovered_part, without_placeholders
 from sayan.tools.drafting.identities import determines, has_one_birth_date, unexplained_id
 from sayan.tools.drafting.profile import MOST, Field, RawTable
 from sayan.tools.drafting.proposal import Proposal
 from sayan.tools.drafting.signs import WHO
-from sayan.tools.drafting.telling import LISTED_COLUMNS, TELLING, looks_like_cents, tells
+from sayan.tools.drafting.telling import LISTED_COLUMNS, TELLING, tells
 from sayan.tools.drafting.vocabulary import Rule
 from sayan.tools.drafting.words import is_known
 
@@ -179,9 +180,14 @@ def _check_amounts(proposal: Proposal) -> None:
             proposal.unsure.discard("paid_amount")
             proposal.doubt("paid_amount", "what was paid as covered, plus what was paid as not")
     for column in [*proposal.columns, *proposal.slots]:
-        first = proposal.fields_of(column)[0]
-        if column.endswith("_amount") and looks_like_cents(proposal.source, first):
-            why = f"{first.sql} has no decimal point and may be in cents; if so, divide it by 100"
+        if not column.endswith("_amount"):
+            continue
+        first, *_ = fields = proposal.fields_of(column)
+        if all(map(is_in_cents, fields)):
+            proposal.in_cents.add(column)
+            proposal.doubt(column, f"{first.sql} is named for cents, so it is divided by 100")
+        elif may_be_in_cents(proposal.source, first):
+            why = f"{first.sql} has only whole numbers and may be in cents; if so, divide it by 100"
             proposal.doubt(column, why)
 
 

@@ -28,7 +28,7 @@ _PATTERNS = {
     "year": r"(19|20)\d\d",
     "number": r"[-+($€£ ]*([\d.,' ]*\d\.?(E[-+]?\d+)?|-)[-) $€£]*",
     "plain_number": r"-?\d{1,9}(\.\d+)?",
-    "whole_number": r"[-+]?\d+",
+    "whole_number": r"[-+]?\d+(\.0)?",
     "zero": r"[-$ ]*0*\.?0*",
     "zero_padded": r"[-+]?0\d{3,}",
     "full_date": rf"{_DAY}|\d{{1,4}}[-/]\w{{1,3}}[-/]\d{{1,4}}",

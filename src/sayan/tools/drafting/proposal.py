@@ -24,6 +24,8 @@ class Proposal:
     """Why a column stays null, or what is weak about its guess."""
     unsure: set[str] = field(default_factory=set)
     """The columns that move totals and whose guess is weak, for the reason in `doubts`."""
+    in_cents: set[str] = field(default_factory=set)
+    """The amounts whose headers are to be divided by 100."""
 
     def doubt(self, column: str, why: str) -> None:
         self.doubts[column] = f"{self.doubts[column]}; {why}" if column in self.unsure else why

@@ -15,6 +15,8 @@ _WORDS = {
     "replacement": r"REPLACE|CORRECT|REBILL|ADJUST|^(ADJ|B3)$",
 }
 _STANDING = r"PAID|APPROV|ACCEPT|ORIG|FINAL|PROCESSED|COMPLETE|CLOSED|ACTIVE|^(P|PD|O|A|B1)$"
+# A claim that is denied in part is paid in part.
+_IN_PART = r"PARTIAL|PARTLY|IN PART\b"
 # The claim status of a remittance, which all-payer databases use too.
 _REMITTANCE = {"void": "^22$", "denied": "^0?4$"}
 _REMITTANCE_PAID = r"^(0?[123]|19|20|21)$"
@@ -86,7 +88,10 @@ def _read_status(found: Statuses, selection: Selection, status: Field) -> None:
     if read or len(status.values) > 1:
         found.fields.append(status)
         for name, pattern in words.items():
-            found.tests[name].append(_has(text, pattern))
+            test = _has(text, pattern)
+            if pattern == _WORDS["denied"]:
+                test += f"\n        and not {_has(text, _IN_PART)}"
+            found.tests[name].append(test)
 
 
 def _has(text: str, pattern: str) -> str:

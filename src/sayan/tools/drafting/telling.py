@@ -1,8 +1,6 @@
 """What a column's values say without its header."""
 
-import re
-
-from sayan.tools.drafting.profile import Field, RawTable
+from sayan.tools.drafting.profile import Field
 
 TELLING = (
     "sex",
@@ -25,7 +23,6 @@ _LISTED = {
 }
 LISTED_COLUMNS = frozenset(_LISTED)
 _FEWEST_COMMON = 0.5
-_HIGHEST_USUAL_MEDIAN = 1500
 
 
 def tells(column: str, each: Field) -> bool:
@@ -43,15 +40,3 @@ def tells(column: str, each: Field) -> bool:
         return each.looks_like(listed) and share(common, 0) > _FEWEST_COMMON and is_mixed
     is_listed = each.looks_like("listed_diagnosis") and not each.looks_like("hcpcs")
     return each.looks_like("icd_10") and (is_listed or share("dotted", 0) > _FEWEST_DOTTED)
-
-
-def looks_like_cents(source: RawTable, amount: Field) -> bool:
-    """Whole numbers that are named for cents, padded with zeros, or too large to be dollars."""
-    if amount.shares.get("whole_number", 0) < 1:
-        return False
-    if amount.shares["zero_padded"] or re.search(r"(?i)cents?(?![a-z])", amount.header):
-        return True
-    [median] = source.ask(
-        f"select median(nullif(abs(try_cast({amount.sql} as double)), 0)) from {source.table}"
-    )
-    return bool((median or 0) > _HIGHEST_USUAL_MEDIAN)

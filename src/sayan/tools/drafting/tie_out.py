@@ -14,8 +14,9 @@ from sayan.inputs.deliveries.rule import Combine, Rule
 from sayan.inputs.destination import Destination
 from sayan.inputs.feed import Feed, Query
 from sayan.sql.quoting import identifier, literal
+from sayan.tools.drafting.cents import in_dollars, is_in_cents
 from sayan.tools.drafting.joins import owner_of, parts_of
-from sayan.tools.drafting.profile import RawTable
+from sayan.tools.drafting.profile import Field, RawTable
 from sayan.tools.drafting.selection import Selection
 
 _READ_BY_RULES = r"_id$|_amount$|_date$|^x_|^(claim_line_number|data_source|file_name|payer|plan)$"
@@ -41,12 +42,9 @@ def tally_files(selection: Selection) -> Iterator[Tally]:
     rivals = [proposal.columns.get("paid_amount"), proposal.runners_up.get("paid_amount")]
     choices = [selection.paid_fields, *(list(each.stored) for each in rivals if each)]
     for part, key in parts_of(proposal.source, proposal.columns.get("claim_id")):
-        owned = ([owner_of(proposal.source, field) for field in fields] for fields in choices)
-        headers = next((own for own in owned if own and own[0][0] is part), [])
-        amounts = [
-            f"coalesce(sum(try_cast({identifier(header)} as {Type.DECIMAL.sql})), 0)"
-            for _, header in (headers if "paid_amount" in selection.sql else ())
-        ]
+        owned = (each for each in choices if each and owner_of(proposal.source, each[0])[0] is part)
+        paid_fields = next(owned, []) if "paid_amount" in selection.sql else []
+        amounts = [_sum_in_dollars(proposal.source, each) for each in paid_fields]
         claims = f"count(distinct {key.sql})" if key else "null"
         found = part.connection.execute(f"""
             select _file, count(*), {claims}, {" + ".join(amounts) or "null"}
@@ -60,6 +58,12 @@ def tally_files(selection: Selection) -> Iterator[Tally]:
         for file in part.files:
             if file.name not in with_rows and file.suffix.lower() != ".zip":
                 yield Tally(proposal.table, "file", file.name, 0, None, None)
+
+
+def _sum_in_dollars(source: RawTable, amount: Field) -> str:
+    _, header = owner_of(source, amount)
+    total = f"coalesce(sum(try_cast({identifier(header)} as {Type.DECIMAL.sql})), 0)"
+    return in_dollars(total) if is_in_cents(amount) else total
 
 
 def tally_model(
