@@ -59,13 +59,14 @@ def query(
 
 
 def _distinct(names: list[str]) -> list[str]:
-    """Column names that differ from one another.
-
-    A JSON object can hold a name only once.
-    """
-    return [
-        f"{name}_{place + 1}" if name in names[:place] else name for place, name in enumerate(names)
-    ]
+    """A JSON object can hold a name only once, so a repeat gets its position added."""
+    keys: list[str] = []
+    for place, name in enumerate(names, 1):
+        key = name
+        while key in keys or (key != name and key in names):
+            key += f"_{place}"
+        keys.append(key)
+    return keys
 
 
 def export(
