@@ -1,6 +1,5 @@
 """Runs tasks as soon as those that they wait for are done, several at a time."""
 
-import heapq
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
@@ -15,6 +14,22 @@ class Task:
     run: Callable[[], object]
     after: Collection[str] = ()
     """The names of the tasks that it waits for. Other names are ignored."""
+
+
+class Workers:
+    """What the tasks run on. This kind takes one at a time."""
+
+    most = 1
+
+    def has_room(self) -> bool:
+        """Whether a task may start beside those that are running."""
+        return True
+
+    def rest(self) -> None:
+        """Called between tasks, while none is running."""
+
+    def interrupt(self) -> None:
+        """Make the running tasks fail soon. Called again and again until they have."""
 
 
 class _Crew:
@@ -48,18 +63,18 @@ class _Crew:
 
 def run_tasks(
     tasks: Mapping[str, Task],
+    workers: Workers,
     *,
-    lanes: int,
     on_start: Callable[[str], None],
-    interrupt: Callable[[], None],
+    one_at_a_time: bool = False,
 ) -> None:
     """Each task must come after those that it waits for. Of the ready ones, the first starts.
 
-    `on_start` is called in the caller's thread. After a failure or Ctrl-C, `interrupt` is called
-    until no task is running.
+    `on_start` is called in the caller's thread. A failure or Ctrl-C stops the other tasks too.
     """
-    if lanes == 1 or len(tasks) == 1:
+    if one_at_a_time or workers.most == 1 or len(tasks) == 1:
         for name, task in tasks.items():
+            workers.rest()
             on_start(name)
             task.run()
         return
@@ -70,16 +85,18 @@ def run_tasks(
     ready: list[str] = []
     running: dict[Future[None], str] = {}
     crew = _Crew()
-    with ThreadPoolExecutor(lanes) as pool:
+    with ThreadPoolExecutor(workers.most) as pool:
         try:
             while graph.is_active():
-                ready += graph.get_ready()
-                for name in heapq.nsmallest(lanes - len(running), ready, key=places.__getitem__):
-                    ready.remove(name)
+                ready = sorted((*ready, *graph.get_ready()), key=places.__getitem__)
+                if not running:
+                    workers.rest()
+                while ready and len(running) < workers.most and (not running or workers.has_room()):
+                    name = ready.pop(0)
                     on_start(name)
                     running[pool.submit(crew.run, tasks[name])] = name
                 for finished in wait(running, return_when=FIRST_COMPLETED).done:
                     finished.result()
                     graph.done(running.pop(finished))
         finally:
-            crew.stop(interrupt)
+            crew.stop(workers.interrupt)

@@ -90,10 +90,10 @@ class Steps:
 
         run_tasks(
             dict(self._tasks(ordered, keep, timestamp or self.timestamp)),
-            # Steps that overlap would have times that do not add up.
-            lanes=1 if self._profile else self.engine.lanes,
+            self.engine.workers,
             on_start=announce,
-            interrupt=self.engine.interrupt,
+            # Steps that overlap would have times that do not add up.
+            one_at_a_time=self._profile,
         )
         return frozenset(name for name in wanted if not is_temporary(name))
 

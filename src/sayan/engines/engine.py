@@ -1,8 +1,9 @@
 """What a run asks of its target. Names and ownership are decided here, for every engine."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
@@ -11,7 +12,8 @@ from sayan.engines.base import STORE, UNTYPED, Place, Relation, Relations, Row, 
 from sayan.engines.parts import Opener
 from sayan.errors import TargetError
 from sayan.privacy import owner_only
-from sayan.sql.model import MART_SCHEMAS, Model, UserQuery, rename_relations
+from sayan.schedule import Workers
+from sayan.sql.model import MART_SCHEMAS, Model, UserQuery, rename_relations, words_in
 from sayan.sql.records import Record, RecordTable
 
 _MOST_NAMED = 5
@@ -27,6 +29,7 @@ class Engine:
         self._open_parts = open_parts
         self._write = write
         self._taking_over = False
+        self._wide_views: dict[str, Callable[[Collection[str]], str]] = {}
 
     def __enter__(self) -> Self:
         with ExitStack() as resources:
@@ -60,13 +63,9 @@ class Engine:
         return self.connection.default_schema
 
     @property
-    def lanes(self) -> int:
-        """How many threads may write at once, each to a relation of its own."""
-        return self._publisher.lanes
-
-    def interrupt(self) -> None:
-        """Stop what the other threads are writing."""
-        self._publisher.interrupt()
+    def workers(self) -> Workers:
+        """How threads may write side by side, each to a relation of its own."""
+        return self._publisher.workers
 
     # Names
 
@@ -167,15 +166,31 @@ class Engine:
     def create(self, model: Model) -> None:
         """Make a model's table or view, in place of any that Sayan made before."""
         place, stored = self._claim(model.name), self.stores(model)
-        query = self._translated(_query_of(model))
-        self._publisher.create(place, query, grain=model.grain, stored=stored)
+        self._wide_views.pop(model.name, None)
+        self._publisher.create(place, self._query_of(model), grain=model.grain, stored=stored)
         self._note_made(place, stored=stored)
+        if model.narrowed and self._dialect.narrows_views:
+            self._wide_views[model.name] = model.narrowed
+
+    def _query_of(self, model: Model) -> str:
+        if model.is_users:
+            return self._translated(UserQuery(model.query))
+        if model.written_in or not self.stores(model):
+            return self._translated(model.query)
+        words = cache(lambda: words_in(model.query))
+
+        def in_place_of(name: str) -> str:
+            if narrowed := self._wide_views.get(name):
+                return f"({rename_relations(narrowed(words()), self.quoted)})"
+            return self.quoted(name)
+
+        return self._dialect.translate(rename_relations(model.query, in_place_of))
 
     def append(self, model: Model) -> None:
         """Add a model's rows to its table, making the table if need be."""
         self.refuse_foreign([model.name], replaceable=False)
         if self.find(model.name):
-            self._publisher.insert(self._place(model.name), self._translated(_query_of(model)))
+            self._publisher.insert(self._place(model.name), self._query_of(model))
         else:
             self.create(model)
 
@@ -187,6 +202,7 @@ class Engine:
         """Remove a relation, if there is one."""
         place = self._claim(name)
         self._publisher.drop(place)
+        self._wide_views.pop(name, None)
         if not place.is_temporary:
             self.relations().pop(folded(*place.names), None)
 
@@ -254,10 +270,6 @@ class Engine:
     def export(self, relation: Relation, path: Path) -> None:
         """Write a relation as Parquet or CSV, by the suffix of `path`."""
         self._loader.export(relation, path)
-
-
-def _query_of(model: Model) -> str | UserQuery:
-    return UserQuery(model.query) if model.is_users else model.query
 
 
 def _is_protected(name: str) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from sayan.engines.base import Place, Relation, Relations, Row, Target
+from sayan.schedule import Workers
 
 
 class Connection(ABC):
@@ -37,6 +38,8 @@ class Dialect:
     derives_quickly = True
     """Whether a model that may be a view is one."""
     lower_cases_schemas = False
+    narrows_views = False
+    """Whether a `wide_view` is replaced by the columns that its reader names, to plan faster."""
 
     def translate(self, query: str) -> str:
         """One of Sayan's own queries, which keep to portable constructs."""
@@ -81,11 +84,7 @@ class Publisher(ABC):
 
     can_take_over: bool
     """Whether replacing someone else's relation is undone if the run fails."""
-    lanes = 1
-    """How many threads may make and change relations at once."""
-
-    def interrupt(self) -> None:  # noqa: B027
-        """Stop the statements of other threads, if there can be any."""
+    workers = Workers()
 
     def make_way(self, places: Collection[Place]) -> None:  # noqa: B027
         """Called while nothing else is being written, before these are all created."""

@@ -12,7 +12,7 @@ from sayan.project import Project
 from sayan.project.own_tests import own_flag_tables, own_tests_are_repeatable
 from sayan.run.load import Loaded
 from sayan.run.session import Session
-from sayan.sql.model import ROW, Model, is_temporary, view
+from sayan.sql.model import ROW, Model, is_temporary, wide_view
 from sayan.sql.quoting import identifier
 from sayan.store.history import MonthTotal, digest
 from sayan.store.reuse import Plan, Subject, refresh
@@ -21,7 +21,7 @@ from sayan.transform.claims.encounters import known_types
 from sayan.transform.context import Context
 from sayan.transform.quality import flags, metrics, outcomes, structural, suites
 from sayan.transform.quality.catalog.summaries import SERVICE_DATE
-from sayan.transform.quality.checked import checked, checked_columns, supplied
+from sayan.transform.quality.checked import checked, checked_value, supplied
 from sayan.transform.quality.declare import FlagTable
 from sayan.transform.quality.metrics.source import members_by_month
 from sayan.transform.quality.metrics.totals import MEMBER_CHANGES, member_changes
@@ -157,12 +157,11 @@ def _input_views(loaded: Loaded, sources: Collection[str | None]) -> Iterator[Mo
 
 def tested_views(table: InputTable) -> Iterator[Model]:
     """The views through which the tests read an input table."""
-    for name, columns in (
-        (supplied(table.name), ", ".join(map(identifier, table.columns))),
-        (checked(table.name), checked_columns(table.contract, table.columns)),
-    ):
-        query = f"select {columns}, {ROW} from ({table.rows}) as supplied"
-        yield view(name, table.contract.grain, query)
+    contract, rows = table.contract, f"({table.rows}) as supplied"
+    as_supplied = {name: identifier(name) for name in table.columns}
+    as_checked = {name: checked_value(contract, table.columns, name) for name in contract.types}
+    for name, values in ((supplied(table.name), as_supplied), (checked(table.name), as_checked)):
+        yield wide_view(name, contract.grain, [(values | {ROW: ROW}, rows)])
 
 
 def _outcomes(session: Session, passes: Sequence[flags.Pass]) -> list[outcomes.Outcome]:

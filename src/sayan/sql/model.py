@@ -1,11 +1,13 @@
 """A model is one named query. Its place in a run is read from the relations that it names."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
+from sayan.sql.expressions import union_all
+from sayan.sql.quoting import identifier
 from sayan.sql.run_date import parameters_of
 
 MARTS = "marts"
@@ -49,6 +51,7 @@ _RELATION = re.compile(
     + "|".join(PUBLISHED_SCHEMAS + TEMPORARY_SCHEMAS)
     + r")\.\w+)"
 )
+_WORD = re.compile(r"\w+")
 
 
 class Scope(Enum):
@@ -86,6 +89,8 @@ class Model:
     """Where a user wrote part of the query, if one did."""
     is_users: bool = False
     """Whether the whole query is a user's, which names relations by their real names."""
+    narrowed: Callable[[Collection[str]], str] | None = None
+    """For a `wide_view`, its query with `ROW` and no other columns but those named."""
 
     @cached_property
     def reads(self) -> tuple[str, ...]:
@@ -99,6 +104,30 @@ class Model:
 
 def view(name: str, grain: str, query: str) -> Model:
     return Model(name, grain, query, stored=False)
+
+
+def wide_view(name: str, grain: str, parts: Sequence[tuple[Mapping[str, str], str]]) -> Model:
+    """The union of some parts, each being its columns' values by name, and what follows FROM.
+
+    An engine may give a table's query just the columns that it names, so that must not end in `*`.
+    """
+
+    def narrowed(wanted: Collection[str]) -> str:
+        def select_list(values: Mapping[str, str]) -> str:
+            kept = (name for name in values if name in wanted or name == ROW or not _is_word(name))
+            return ", ".join(f"{values[name]} as {identifier(name)}" for name in kept)
+
+        return union_all(f"select {select_list(values)} from {rows}" for values, rows in parts)
+
+    return Model(name, grain, narrowed(parts[0][0]), stored=False, narrowed=narrowed)
+
+
+def words_in(query: str) -> set[str]:
+    return set(_WORD.findall(query))
+
+
+def _is_word(name: str) -> bool:
+    return _WORD.fullmatch(name) is not None
 
 
 def shared(name: str, grain: str, query: str) -> Model:

@@ -54,7 +54,7 @@ def versions_name(table: str, run_id: int) -> str:
 
 def row_apart(place: int) -> str:
     """`ROW`, for one of several batches that are read together."""
-    return f"{ROW} + {place * _ROWS_PER_BATCH} as {ROW}" if place else ROW
+    return f"{ROW} + {place * _ROWS_PER_BATCH}" if place else ROW
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class Batches:
             return first.batch
         columns = ", ".join([*map(identifier, first.batch.columns), FILE_COLUMN])
         rows = union_all(
-            f"select {columns}, {row_apart(place)} from ({each.batch.rows}) as batch"
+            f"select {columns}, {row_apart(place)} as {ROW} from ({each.batch.rows}) as batch"
             f" where {each.condition}"
             for place, each in enumerate(selections)
         )

@@ -7,8 +7,7 @@ from sayan.contract import INPUT_TABLES, Table
 from sayan.contract.extensions import Extension
 from sayan.inputs.files import FILE_COLUMN
 from sayan.inputs.table import has_row
-from sayan.sql.expressions import union_all
-from sayan.sql.model import ROW, Model, view
+from sayan.sql.model import ROW, Model, wide_view
 from sayan.sql.quoting import identifier
 from sayan.sql.widening import Side, common_type_or_text, widened
 from sayan.store.portions import Batches, Portion, Selection, row_apart
@@ -44,33 +43,34 @@ def promoted_views(
     for name, carried in extensions.items():
         contract = INPUT_TABLES[name]
         own = (each for each in portions if each.input_table_name == name and each.has_rows)
-        selects = [_select(each, place, carried) for place, each in enumerate(batches.select(own))]
-        query = union_all(selects or [_nothing(contract, carried)])
-        yield view(promoted(name), contract.grain, query)
+        parts = [_part(each, place, carried) for place, each in enumerate(batches.select(own))]
+        yield wide_view(promoted(name), contract.grain, parts or [_nothing(contract, carried)])
 
 
-def _select(selection: Selection, place: int, extensions: Collection[Extension]) -> str:
+def _part(
+    selection: Selection, place: int, extensions: Collection[Extension]
+) -> tuple[dict[str, str], str]:
     supplied = selection.batch.columns
     # A snapshot lacks any column that the contract has gained since it was stored.
-    columns = [
-        f"{cast(name, supplied[name], wanted)} as {name}"
-        if name in supplied
-        else f"cast(null as {wanted.sql}) as {name}"
+    values = {
+        name: cast(name, supplied[name], wanted) if name in supplied else _null(wanted.sql)
         for name, wanted in selection.batch.contract.types.items()
-    ]
+    }
     spelt = {name.lower(): name for name in supplied}
     for extension in extensions:
-        value = f"cast(null as {extension.type})"
+        values[extension.name] = _null(extension.type)
         if own := spelt.get(extension.name.lower()):
-            value = widened(identifier(own), supplied[own], extension.type)
-        columns.append(f"{value} as {identifier(extension.name)}")
-    return f"""
-        select {", ".join(columns)}, {FILE_COLUMN}, {row_apart(place)}
-        from ({selection.batch.rows}) as supplied where {selection.condition}"""
+            values[extension.name] = widened(identifier(own), supplied[own], extension.type)
+    values |= {FILE_COLUMN: FILE_COLUMN, ROW: row_apart(place)}
+    return values, f"({selection.batch.rows}) as supplied where {selection.condition}"
 
 
-def _nothing(contract: Table, extensions: Collection[Extension]) -> str:
-    types = {**{n: t.sql for n, t in contract.types.items()}, FILE_COLUMN: "varchar", ROW: "bigint"}
+def _nothing(contract: Table, extensions: Collection[Extension]) -> tuple[dict[str, str], str]:
+    types = {name: kind.sql for name, kind in contract.types.items()}
     types |= {extension.name: extension.type for extension in extensions}
-    nulls = ", ".join(f"cast(null as {kind}) as {identifier(name)}" for name, kind in types.items())
-    return f"select {nulls} where false"
+    types |= {FILE_COLUMN: "varchar", ROW: "bigint"}
+    return {name: _null(kind) for name, kind in types.items()}, "(select 1) as nothing where false"
+
+
+def _null(kind: str) -> str:
+    return f"cast(null as {kind})"

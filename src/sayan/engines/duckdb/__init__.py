@@ -16,6 +16,11 @@ from sayan.errors import TargetError
 __all__ = ["STORAGE_VERSION", "open_duckdb"]
 
 
+class _OwnDialect(Dialect):
+    # DuckDB binds and optimizes all of a view's columns before it drops those that nobody reads.
+    narrows_views = True
+
+
 def open_duckdb(target: Target, resources: ExitStack, *, write: bool) -> Parts:
     path = Path(target.address).expanduser()
     copy = PrivateCopy(path, resources) if write else None
@@ -31,7 +36,7 @@ def open_duckdb(target: Target, resources: ExitStack, *, write: bool) -> Parts:
     publisher = DuckDBPublisher(connection, copy)
     return Parts(
         connection=connection,
-        dialect=Dialect(),
+        dialect=_OwnDialect(),
         loader=DuckDBLoader(connection, publisher),
         publisher=publisher,
     )

@@ -10,9 +10,9 @@ from sayan.sql.quoting import identifier, literal
 
 # Older DuckDB clients cannot open the newest storage format.
 STORAGE_VERSION = "v1.4.0"
-# A row group is the unit of parallel work. At DuckDB's 122,880 rows, a changed source would have
-# one core.
-ROW_GROUP = 32_768
+# A row group is the unit of parallel work. At DuckDB's 122,880 rows, a small build or a changed
+# source would have one core. Smaller groups compress worse.
+ROW_GROUP = 24_576
 # Each row group and each small table leaves a block part full, so blocks are half the usual size.
 _BLOCK_BYTES = 131_072
 

@@ -41,6 +41,7 @@ class DuckDBConnection(Connection):
         self.db = local.connect(scratch / "target-spill", target.memory_limit)
         resources.callback(self.db.close)
         self.catalog = _CATALOG
+        self._memory_limit = target.memory_limit
         self._owner = get_ident()
         self._setting_up = ""
         """What a thread's cursor needs, to find relations as the first does."""
@@ -116,6 +117,10 @@ class DuckDBConnection(Connection):
             self._cursors[thread] = self.db.cursor()
             self._cursors[thread].execute(self._setting_up)
         return self._cursors[thread]
+
+    def restore_memory_limit(self) -> None:
+        limit = self._memory_limit
+        self.rows(f"set memory_limit = {literal(limit)}" if limit else "reset memory_limit")
 
     def interrupt(self) -> None:
         for cursor in list(self._cursors.values()):

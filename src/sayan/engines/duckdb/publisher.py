@@ -7,11 +7,9 @@ from sayan.engines.duckdb.connection import WORK, DuckDBConnection
 from sayan.engines.duckdb.indexes import read_indexes, restore_indexes
 from sayan.engines.duckdb.private_copy import PrivateCopy
 from sayan.engines.duckdb.space import Space
+from sayan.engines.duckdb.workers import DuckDBWorkers
 from sayan.engines.parts import Publisher
 from sayan.sql.quoting import identifier, literal
-
-# DuckDB plans a statement on one core, and gives a small one no more to run on.
-_MOST_LANES = 4
 
 
 class DuckDBPublisher(Publisher):
@@ -28,11 +26,7 @@ class DuckDBPublisher(Publisher):
         """For each relation that is there now."""
         self._schemas = {found.schema for found in connection.relations.values()}
         if copy:
-            [(threads,)] = self._run("select current_setting('threads')")
-            self.lanes = min(threads, _MOST_LANES)
-
-    def interrupt(self) -> None:
-        self._connection.interrupt()
+            self.workers = DuckDBWorkers(connection)
 
     def quoted(self, place: Place) -> str:
         if place.is_temporary:

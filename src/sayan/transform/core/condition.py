@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from sayan.sql.expressions import (
-    all_of,
     as_text,
+    fingerprint,
     hashed,
     listed,
     plain_part,
@@ -24,7 +24,9 @@ from sayan.transform.normalize.diagnoses import (
 )
 from sayan.transform.normalize.medical_claim import DIAGNOSES, LOOKUP_DATE
 
-_LINES, _ENTRIES = "work.diagnosed_line", "work.diagnosis_entry"
+_PARTS = "work.diagnosed_part"
+_DIFFERING = "work.differing_line"
+_ENTRIES = "work.diagnosis_entry"
 _PART = ("data_source", "claim_id", "encounter_key")
 _IDENTITY = (*_PART, "condition_rank", "code_system", "source_code")
 _OF_FIRST_LINE = ("person_id", "member_id", "payer", "recorded_date")
@@ -38,7 +40,8 @@ _ROW_LIMIT = 2**63 - 1
 
 
 def models(context: Context) -> Iterator[Model]:
-    yield _lines()
+    yield _parts()
+    yield _differing_lines()
     yield _entries()
     yield condition_groups()
     yield from core_table(
@@ -49,54 +52,76 @@ def models(context: Context) -> Iterator[Model]:
     )
 
 
-def _lines() -> Model:
-    """Nearly always a claim's lines repeat its diagnoses, and then the first speaks for all."""
+def _placed_lines() -> str:
+    return f"""(
+        select line.{ROW}, line.{LOOKUP_DATE}, line.{DIAGNOSES}, line.data_source, line.claim_id,
+            line.claim_line_number, line.diagnosis_code_type, line.person_id, line.member_id,
+            line.payer, coalesce({listed(RECORDED_DATE_ORDER, "line")}) as recorded_date,
+            won.encounter_key
+        from work.claim_line as line
+        left join work.line_encounter as won on won.{ROW} = line.{ROW}
+    )"""
+
+
+def _parts() -> Model:
+    content = fingerprint(DIAGNOSES, LOOKUP_DATE, *_OF_FIRST_LINE)
+    return Model(
+        _PARTS,
+        "a claim's lines in one encounter, any one of them, and whether they give the same rows",
+        f"""
+        select {listed(_PART)}, min({ROW}) as {ROW}, min(content) = max(content) as agrees
+        from (select *, {content} as content from {_placed_lines()} as line) as line
+        group by {listed(_PART)}""",
+    )
+
+
+def _agreeing_lines() -> str:
+    """Nearly always a claim's lines repeat its diagnoses, and then one speaks for all."""
+    return f"""(
+        select line.{ROW}, line.{LOOKUP_DATE}, line.data_source, line.claim_id,
+            line.diagnosis_code_type, line.person_id, line.member_id, line.payer,
+            coalesce({listed(RECORDED_DATE_ORDER, "line")}) as recorded_date, part.encounter_key
+        from work.claim_line as line
+        join {_PARTS} as part on part.{ROW} = line.{ROW}
+        where part.agrees
+    )"""
+
+
+def _differing_lines() -> Model:
     shifted = f"cast(line.claim_line_number as bigint) + {_INTEGER_OFFSET}"
     line_number = f"coalesce({shifted}, {_UNNUMBERED})"
-    lines = f"""
-        select line.{ROW}, line.{LOOKUP_DATE}, line.{DIAGNOSES}, line.data_source, line.claim_id,
-            line.diagnosis_code_type, line.person_id, line.member_id, line.payer,
-            coalesce({listed(RECORDED_DATE_ORDER, "line")}) as recorded_date, won.encounter_key,
-            {line_number} as line_order,
-            cast({line_number} as decimal(38,0)) * {_ROW_LIMIT} + line.{ROW} as line_key
-        from work.claim_line as line
-        left join work.line_encounter as won on won.{ROW} = line.{ROW}"""
-    agrees = all_of(f"min({name}) = max({name})" for name in (DIAGNOSES, LOOKUP_DATE))
     return Model(
-        _LINES,
-        "a medical line whose diagnoses count; `line_key` is unique, and sorts by line number",
+        _DIFFERING,
+        "a line of a part that does not agree; `line_key` is unique, and sorts by line number",
         f"""
-        select line.*, part.agrees
-        from ({lines}) as line
-        join (
-            select {listed(_PART)}, min(line_key) as first_key, {agrees} as agrees
-            from ({lines}) as line group by {listed(_PART)}
-        ) as part on {same_or_null("part", "line", _PART)}
-        where line.line_key = part.first_key or not part.agrees""",
+        select line.*, {line_number} as line_order,
+            cast({line_number} as decimal(38,0)) * {_ROW_LIMIT} + line.{ROW} as line_key
+        from {_placed_lines()} as line
+        join (select * from {_PARTS} where not agrees) as part
+            on {same_or_null("part", "line", _PART)}""",
     )
 
 
 def _entries() -> Model:
     return Model(
         _ENTRIES,
-        "a diagnosis in one position of such a line",
+        "a diagnosis in one position of a line that counts",
         f"""
         select entry.{ROW}, entry.code_position, entry.code, entry.present_on_admit_code
-        from {ENTRIES} as entry where entry.{ROW} in (select {ROW} from {_LINES})""",
+        from {ENTRIES} as entry
+        where entry.{ROW} in (
+            select {ROW} from {_PARTS} where agrees union all select {ROW} from {_DIFFERING}
+        )""",
     )
 
 
 def _diagnoses() -> str:
     """A diagnosis in one position, however many lines of a claim and encounter repeat it."""
-
-    def of_lines(condition: str) -> str:
-        return diagnoses_of(f"(select * from {_LINES} where {condition})", _ENTRIES)
-
     # The least of these texts belongs to the lowest-numbered line that has a code.
     ordered_poa = f"lpad({as_text('line_order')}, {_ORDER_DIGITS}, '0') || present_on_admit_code"
     return f"""
         select {listed((*_IDENTITY, *_OF_FIRST_LINE))}, normalized_code, present_on_admit_code
-        from ({of_lines("agrees")}) as diagnoses
+        from ({diagnoses_of(_agreeing_lines(), _ENTRIES)}) as diagnoses
         union all
         select {listed(_IDENTITY, "merged")}, {listed(_OF_FIRST_LINE, "line")},
             merged.normalized_code, merged.present_on_admit_code
@@ -107,11 +132,10 @@ def _diagnoses() -> str:
                     min(case when present_on_admit_code is not null then {ordered_poa} end),
                     {_ORDER_DIGITS + 1}
                 ) as present_on_admit_code
-            from ({of_lines("not agrees")}) as diagnoses
+            from ({diagnoses_of(_DIFFERING, _ENTRIES)}) as diagnoses
             group by {listed(_IDENTITY)}
         ) as merged
-        join {_LINES} as line on line.line_key = merged.line_key
-        where not line.agrees"""
+        join {_DIFFERING} as line on line.line_key = merged.line_key"""
 
 
 def _from_claims() -> Rows:
