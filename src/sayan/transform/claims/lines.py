@@ -6,12 +6,8 @@ from sayan.sql.expressions import hashed, listed, text_part
 from sayan.sql.model import ROW, Model
 from sayan.sql.quoting import literals
 from sayan.transform.context import Context
-from sayan.transform.normalize.medical_claim import (
-    CLAIM_TYPES,
-    DIAGNOSES,
-    LOOKUP_DATE,
-    normalized_lines,
-)
+from sayan.transform.normalize.claim_codes import LOOKUP_DATE
+from sayan.transform.normalize.medical_claim import CLAIM_TYPES, DIAGNOSES, normalized_lines
 from sayan.transform.normalize.rows import CLAIM, promoted
 from sayan.transform.normalize.service_dates import (
     end_of,

@@ -15,14 +15,14 @@ from sayan.sql.model import ROW, Model
 from sayan.transform.context import Context
 from sayan.transform.core.assemble import Rows, core_table, normalized_rows
 from sayan.transform.core.groupers import condition_groups, grouped
-from sayan.transform.normalize.claim_codes import join_label
+from sayan.transform.normalize.claim_codes import LOOKUP_DATE, join_label
 from sayan.transform.normalize.diagnoses import (
-    ENTRIES,
     RECORDED_DATE_ORDER,
     diagnoses_of,
+    diagnosis_entries,
     join_description,
 )
-from sayan.transform.normalize.medical_claim import DIAGNOSES, LOOKUP_DATE
+from sayan.transform.normalize.medical_claim import DIAGNOSES
 
 _PARTS = "work.diagnosed_part"
 _DIFFERING = "work.differing_line"
@@ -108,7 +108,7 @@ def _entries() -> Model:
         "a diagnosis in one position of a line that counts",
         f"""
         select entry.{ROW}, entry.code_position, entry.code, entry.present_on_admit_code
-        from {ENTRIES} as entry
+        from ({diagnosis_entries()}) as entry
         where entry.{ROW} in (
             select {ROW} from {_PARTS} where agrees union all select {ROW} from {_DIFFERING}
         )""",

@@ -83,13 +83,15 @@ def _claim_procedures(context: Context) -> str:
 
     of_headers = f"""
         select billed.*, claim.encounter_key
-        from ({header_procedures(context)}) as billed
+        from of_header as billed
         left join (
             select distinct {listed(CLAIM, "line")}, won.encounter_key
             from work.claim_line as line
             join work.line_encounter as won on won.{ROW} = line.{ROW}
+            where line.claim_id in (select claim_id from of_header)
         ) as claim on {same("claim", "billed", CLAIM)}"""
     return f"""
+        with of_header as ({header_procedures(context)})
         {identified(of_lines("left join", "repeating.lines is null"))}
         union all
         select * from (

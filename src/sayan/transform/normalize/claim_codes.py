@@ -12,6 +12,7 @@ from sayan.terminology.states import unverified
 from sayan.transform.context import Context
 from sayan.transform.normalize.service_dates import real_dates
 
+LOOKUP_DATE = "_sayan_lookup_date"
 DRG_SETS = {"ms-drg": "ms_drg", "apr-drg": "apr_drg"}
 
 
@@ -93,3 +94,8 @@ def lookup_date(line: str) -> str:
     """The date on which a medical line's codes are judged against a set's horizon."""
     dates = ("discharge_date", "claim_line_start_date", "claim_start_date", "claim_end_date")
     return f"coalesce({real_dates(line, dates)}, {UNDATED})"
+
+
+def with_lookup_date(lines: str) -> str:
+    """A relation of medical lines with `LOOKUP_DATE`, which is too long to repeat at each use."""
+    return f"(select line.*, {lookup_date('line')} as {LOOKUP_DATE} from {lines} as line)"

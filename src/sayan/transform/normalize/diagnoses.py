@@ -7,13 +7,13 @@ from sayan.sql.model import ROW, Model, view
 from sayan.sql.run_date import LAST_RUN
 from sayan.terminology.states import is_kept
 from sayan.transform.context import Context
-from sayan.transform.normalize.claim_codes import join_label
+from sayan.transform.normalize.claim_codes import LOOKUP_DATE, join_label
 from sayan.transform.normalize.code_systems import ICD_9_CM, ICD_10_CM, code_map, join_code
-from sayan.transform.normalize.medical_claim import LOOKUP_DATE, normalized_lines
+from sayan.transform.normalize.medical_claim import normalized_lines
 from sayan.transform.normalize.rows import diagnosis_slots, promoted
 
 CODES = "intermediate.claim_diagnosis_code"
-ENTRIES = "sayan_store.line_diagnosis"
+_ENTRIES = "sayan_store.line_diagnosis"
 RECORDED_DATE_ORDER = ("admission_date", "claim_start_date", "discharge_date", "claim_end_date")
 
 
@@ -21,16 +21,20 @@ def models(context: Context) -> Iterator[Model]:
     systems = (ICD_10_CM, ICD_9_CM)
     used = f"""
         select codes.data_source, systems.code_system, codes.source_code
-        from (select distinct data_source, code as source_code from {ENTRIES}) as codes
+        from (
+            select distinct data_source, code as source_code from ({diagnosis_entries()}) as entries
+        ) as codes
         cross join (values ('{ICD_10_CM.name}'), ('{ICD_9_CM.name}')) as systems(code_system)"""
-    carried = {name: name for name in (ROW, "data_source")}
-    slots = diagnosis_slots(promoted("medical_claim"), carried)
-    yield view(ENTRIES, "a diagnosis in one position of a line", slots)
+    yield view(_ENTRIES, "a diagnosis in one position of a line", diagnosis_entries())
     yield from code_map(context, CODES, systems, used)
     yield _diagnoses(context)
 
 
-def diagnoses_of(lines: str, entries: str = ENTRIES) -> str:
+def diagnosis_entries() -> str:
+    return diagnosis_slots(promoted("medical_claim"), {name: name for name in (ROW, "data_source")})
+
+
+def diagnoses_of(lines: str, entries: str = _ENTRIES) -> str:
     """Each row of `lines` once for each of its diagnoses that is not blank.
 
     `lines` has `ROW`, `LOOKUP_DATE` and `diagnosis_code_type`.

@@ -11,8 +11,9 @@ from sayan.transform.normalize.claim_codes import (
     DRG,
     HEADER_CODES,
     LINE_CODES,
+    LOOKUP_DATE,
     join_label,
-    lookup_date,
+    with_lookup_date,
 )
 from sayan.transform.normalize.rows import (
     CLAIM,
@@ -25,7 +26,6 @@ from sayan.transform.normalize.rows import (
 )
 
 CLAIM_TYPES = ("institutional", "professional", "undetermined")
-LOOKUP_DATE = "_sayan_lookup_date"
 DIAGNOSES = "_sayan_diagnoses"
 """A fingerprint, equal for lines that were supplied with the same diagnoses."""
 _UNDETERMINED = "line.claim_type = 'undetermined'"
@@ -48,11 +48,12 @@ def normalized_lines(context: Context, columns: Iterable[str]) -> str:
     for alias, join in reversed(_joins().items()):
         if any(f"{alias}." in text for text in (selected, *needed)):
             needed.insert(0, join)
-    return "\n".join([f"select {selected} from {promoted('medical_claim')} as line", *needed])
+    lines = with_lookup_date(promoted("medical_claim"))
+    return "\n".join([f"select {selected} from {lines} as line", *needed])
 
 
 def _values(context: Context) -> dict[str, str]:
-    day = lookup_date("line")
+    day = f"line.{LOOKUP_DATE}"
     values = copied("medical_claim", "line") | _dates() | _code_positions()
     added: dict[str, Mapping[str, str]] = {}
 

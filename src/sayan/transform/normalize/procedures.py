@@ -6,13 +6,14 @@ from sayan.sql.expressions import clean, listed, same, strip, union_all
 from sayan.sql.model import ROW, Model, view
 from sayan.sql.run_date import LAST_RUN
 from sayan.transform.context import Context
+from sayan.transform.normalize.claim_codes import LOOKUP_DATE
 from sayan.transform.normalize.code_systems import (
     PROCEDURE_SYSTEMS,
     code_map,
     join_code,
     normalized_code,
 )
-from sayan.transform.normalize.medical_claim import LOOKUP_DATE, normalized_lines
+from sayan.transform.normalize.medical_claim import normalized_lines
 from sayan.transform.normalize.rows import CLAIM, MODIFIERS, procedure_slots, promoted
 
 CODES = "intermediate.claim_procedure_code"

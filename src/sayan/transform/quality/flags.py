@@ -12,6 +12,7 @@ from sayan.contract import INPUT_TABLES
 from sayan.sql.expressions import listed, same, same_or_null
 from sayan.sql.model import Model, view
 from sayan.transform.context import Context
+from sayan.transform.normalize.claim_codes import with_lookup_date
 from sayan.transform.quality.checked import checked
 from sayan.transform.quality.declare import Constancy, FlagTable, Listing, Logic, Test
 from sayan.transform.quality.families.lookups import unlisted_values
@@ -150,7 +151,11 @@ def _packed(one_pass: Pass, logic: list[Logic], absent: Collection[str]) -> Mode
     first = one_pass.first
     columns = [listed(first.key, "rec"), *(() if first.group else [_weights(first.table)])]
     columns += [f"{' + '.join(states)} as word_{number}" for number, states in words.items()]
-    source = f"work.group__{first.table}" if first.group else checked(first.table)
+    source = checked(first.table)
+    if first.group:
+        source = f"work.group__{first.table}"
+    elif first.table == "medical_claim":
+        source = with_lookup_date(source)
     joins = dict.fromkeys(join for each in logic for join in each.joins)
     query = "\n".join([f"select {', '.join(columns)}", f"from {source} as rec", *joins])
     return Model(one_pass.stored_as, f"{first.grain}, with its test results packed", query)

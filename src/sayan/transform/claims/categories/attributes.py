@@ -9,8 +9,7 @@ from sayan.terminology.ranges import pattern_of, range_rows
 from sayan.terminology.states import unverified
 from sayan.transform.claims.categories.rules import INPATIENT_BILLS
 from sayan.transform.context import Context
-from sayan.transform.normalize.claim_codes import DRG_SETS
-from sayan.transform.normalize.medical_claim import LOOKUP_DATE
+from sayan.transform.normalize.claim_codes import DRG_SETS, LOOKUP_DATE
 from sayan.transform.normalize.rows import CLAIM
 
 # A facility that cannot be looked up is given a taxonomy from its claim's revenue codes:

@@ -5,13 +5,13 @@ Each distinct value is sought once. Records then join the few values that were n
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from sayan.sql.expressions import any_of, flag, union_all
+from sayan.sql.expressions import any_of, union_all
 from sayan.sql.model import ROW, Model
 from sayan.sql.quoting import literal, literals
 from sayan.sql.run_date import UNDATED
 from sayan.terminology.states import is_unverified, unverified_from
 from sayan.transform.context import Context
-from sayan.transform.normalize.claim_codes import lookup_date
+from sayan.transform.normalize.claim_codes import LOOKUP_DATE
 from sayan.transform.normalize.rows import diagnosis_slots, procedure_slots, select_list
 from sayan.transform.quality.checked import checked
 from sayan.transform.quality.declare import (
@@ -45,7 +45,7 @@ _REMEDY = (
 def _day(table: str) -> str:
     """The date on which a record's codes are judged against a set's horizon."""
     if table == "medical_claim":
-        return lookup_date("rec")
+        return f"rec.{LOOKUP_DATE}"
     if table in _DATED_BY:
         return f"coalesce({_DATED_BY[table]}, {UNDATED})"
     return UNDATED
@@ -135,13 +135,13 @@ def _typed_description(
 def code_entries(stem: str) -> Model:
     """A medical line's 25 numbered codes as rows."""
     lines = checked("medical_claim")
-    carried = {ROW: ROW, "code_type": f"{stem}_type", "lookup_date": _day("medical_claim")}
+    carried = {ROW: ROW, "code_type": f"{stem}_type"}
     if stem == "procedure_code":
         slots = procedure_slots(lines, select_list(carried))
     else:
         slots = diagnosis_slots(lines, carried)
     query = f"""
-        select {ROW}, code_type, lookup_date, code_position, code
+        select {ROW}, code_type, code_position, code
         from ({slots}) as slots where code is not null"""
     return Model(f"work.{stem}_entry", "a code in one position of a line", query)
 
@@ -155,7 +155,7 @@ def typed_lookup_of_many(stem: str, first: int, systems: Mapping[str, Listing]) 
         entries = code_entries(stem)
         missed = union_all(
             f"""
-            select entry.{ROW}, {flag(is_unverified("miss", "entry.lookup_date"))} as unverified
+            select entry.{ROW}, miss.unverified_from
             from {entries.name} as entry
             join {listing.misses} as miss on miss.missed = entry.code
             where entry.code_type = {literal(system)} and entry.code_position >= {first}"""
@@ -164,12 +164,16 @@ def typed_lookup_of_many(stem: str, first: int, systems: Mapping[str, Listing]) 
         lines = Model(
             f"work.unlisted__{name}",
             "a line with a code that is not listed",
-            f"select {ROW}, min(unverified) as unverified from ({missed}) as misses group by {ROW}",
+            f"""
+            select {ROW}, case when count(unverified_from) = count(*) then max(unverified_from) end
+                as unverified_from
+            from ({missed}) as misses group by {ROW}""",
         )
+        has_miss = f"{name}.{ROW} is not null"
         return Logic(
             f"rec.{stem}_type in {literals(systems)} and {having(*columns).sql}",
-            f"{name}.unverified = 0",
-            unverified=f"{name}.unverified = 1",
+            f"{has_miss} and not coalesce({is_unverified(name, _day(table))}, false)",
+            unverified=has_miss,
             joins=(f"left join {lines.name} as {name} on {name}.{ROW} = rec.{ROW}",),
             models=(entries, lines),
             looks_up=tuple(
