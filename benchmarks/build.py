@@ -41,6 +41,7 @@ RUN_SQL = "import duckdb, sys; duckdb.execute('set enable_progress_bar = false;'
 class Cost(NamedTuple):
     seconds: float
     gigabytes: float
+    file_megabytes: float = 0
 
 
 def measure(*arguments: object) -> Cost:
@@ -71,21 +72,26 @@ class Bench:
     def floor(self) -> Cost:
         return measure("-c", FLOOR, self.claims, self.target())
 
-    def sayan(self, command: str = "build", folder: Path | None = None, *more: object) -> Cost:
-        return measure(
-            "-m",
-            "sayan",
-            command,
-            folder or self.claims,
-            "--as-of",
-            "2026-12-31",
-            "--terminology",
-            self.code_sets,
-            "--target",
-            self.target(),
-            *self.options,
-            *more,
+    def sayan(
+        self,
+        command: str = "build",
+        folder: Path | None = None,
+        *more: object,
+        onto: Path | None = None,
+    ) -> Cost:
+        target = onto or self.target()
+        options = ("--as-of", "2026-12-31", "--terminology", self.code_sets, "--target", target)
+        cost = measure(
+            "-m", "sayan", command, folder or self.claims, *options, *self.options, *more
         )
+        return cost._replace(file_megabytes=target.stat().st_size / 1e6 if target.exists() else 0)
+
+    def again(self, folder: Path, built: Path) -> Cost:
+        """A build into a copy of an earlier one."""
+        later = Path(shutil.copy(built, self.scratch / "later.duckdb"))
+        # Else the build would wait for the copy to reach the disk.
+        os.sync()
+        return self.sayan("build", folder, onto=later)
 
     def variant(self, name: str, query: Callable[[str], str], suffix: str = "parquet") -> Path:
         """The claims, with each table put through a query on `claims`."""
@@ -139,8 +145,8 @@ def _later_day(bench: Bench, name: str, *, changes: bool) -> Pair:
             copy (select * replace ({source} as data_source) from {claims})
             to {literal(folder / table)}
             (format parquet, partition_by data_source, write_partition_columns)""")
-    built, later = bench.scratch / f"{name}.duckdb", bench.scratch / "later.duckdb"
-    bench.sayan("build", folder, "--target", built, "--as-of", "2026-12-15")
+    built = bench.scratch / f"{name}.duckdb"
+    bench.sayan("build", folder, "--as-of", "2026-12-15", onto=built)
     if changes:
         [file] = (folder / "medical_claim" / "data_source=source_0").iterdir()
         # An ordinary adjustment, which the gate passes. The column keeps its type.
@@ -148,14 +154,23 @@ def _later_day(bench: Bench, name: str, *, changes: bool) -> Pair:
         run_sql(f"""
             create table lines as from read_parquet({literal(file)}, hive_partitioning = false);
             copy (select * replace ({amount} as paid_amount) from lines) to {literal(file)}""")
+    return "full builds", lambda: bench.sayan("build", folder), lambda: bench.again(folder, built)
 
-    def run() -> Cost:
-        shutil.copy(built, later)
-        # Else the build would wait for the copy to reach the disk.
-        os.sync()
-        return bench.sayan("build", folder, "--target", later)
 
-    return "full builds", lambda: bench.sayan("build", folder), run
+def monthly(bench: Bench) -> Pair:
+    """A month later, every source has a month more of payments, which the gate compares."""
+
+    def last_month(table: str) -> str:
+        if table == "eligibility":
+            return "from claims"
+        return """
+            from claims where claim_id not in (
+                select claim_id from claims where claim_id is not null and paid_date >= (
+                    select date_trunc('month', quantile_disc(paid_date, 0.98)) from claims))"""
+
+    built = bench.scratch / "monthly.duckdb"
+    bench.sayan("build", bench.variant("monthly", last_month), "--as-of", "2026-11-30", onto=built)
+    return "first builds", bench.sayan, lambda: bench.again(bench.claims, built)
 
 
 def heavy_member(bench: Bench) -> Pair:
@@ -193,7 +208,7 @@ def providers(bench: Bench) -> Pair:
 
 CASES = {
     case.__name__: case
-    for case in (build, check, usage, csv, refresh, unchanged, heavy_member, providers)
+    for case in (build, check, usage, csv, refresh, unchanged, monthly, heavy_member, providers)
 }
 
 
@@ -235,7 +250,9 @@ def main() -> None:
             seconds = statistics.median(case.seconds for _, case in runs)
             ratio = statistics.median(case.seconds / base.seconds for base, case in runs)
             peak = max(case.gigabytes for _, case in runs)
-            print(f"{name:13}{seconds:7.2f} s {peak:5.2f} GB {ratio:6.2f} {unit}", flush=True)
+            size = max(case.file_megabytes for _, case in runs)
+            figures = f"{seconds:7.2f} s {peak:5.2f} GB, file {size:4.0f} MB {ratio:6.2f} {unit}"
+            print(f"{name:13}{figures}", flush=True)
 
 
 if __name__ == "__main__":
