@@ -53,7 +53,7 @@ def test_a_promoted_source_is_reconciled_and_charted(report_of, target):
     assert "Left out of Cost: 1 record, $9,000.00" in text
     assert "has not changed since 2025-01-15" in text
     for mark in (
-        *("2024-01, members: 11", "2024-02, medical: 11"),
+        *("2024-01, members: 11", "2024-02, office-based: 11"),
         *("2024-01, pharmacy: $20.00", "2024-02, office-based: $50.00"),
     ):
         assert mark in text

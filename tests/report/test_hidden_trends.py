@@ -43,3 +43,10 @@ def test_a_month_that_the_population_hides_is_hidden_in_every_chart(charts):
         "Claims": ("hidden", 11),
         "PMPM": ("hidden", 50),
     }
+
+
+def test_a_category_that_often_has_few_people_is_joined_to_the_others(target, monkeypatch):
+    monkeypatch.setattr(trends, "_SELDOM_SMALL", 0)
+    with open_engine(target) as engine:
+        found = {chart.title: chart for chart in trends.by_month(engine, FORMULA, 2, set())}
+    assert found["Claims"].series == ["medical", "pharmacy"]

@@ -3,10 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
+from fractions import Fraction
 
 from sayan.contract.measures import COST_LEVEL_1
 from sayan.engines import Engine
+from sayan.engines.base import Row
 from sayan.sql.expressions import among, listed, month_of
+from sayan.sql.quoting import literal
 from sayan.store import history
 from sayan.tools.report.chart_data import Point, Trend, Unit
 from sayan.tools.report.months import month_label, month_number
@@ -17,6 +20,8 @@ from sayan.transform.through_dates import OF_CORE, OF_INPUT, ThroughDates
 _TESTS_CHARTED = 6
 # A month at the edge with less than this share of the fullest is taken for mistyped dates.
 _FEW_MEMBERS, _FEW_CLAIMS = 0.01, 0.1
+_SELDOM_SMALL = Fraction(1, 3)
+"""The share of its months in which a category that is charted alone may have few people."""
 _PAID = {label: name.format("paid") for name, label in COST_LEVEL_1.items()} | {
     "pharmacy": "pharmacy_paid"
 }
@@ -136,7 +141,7 @@ def _of_core(engine: Engine, own: str, hidden_months: Set[int]) -> list[Trend] |
             {"members": dict(members)},
         ),
         _Calendar(months, last_complete, hidden | few_claimants).trend(
-            "Claims", "From Core, by month of service.", Unit.COUNT, claims
+            "Claims", "From Core, by category and month of service.", Unit.COUNT, claims
         ),
         _Calendar(months, last_complete, hidden).trend(
             "PMPM", "From Core. Paid per member per month.", Unit.DOLLARS, paid, per=member_months
@@ -146,20 +151,39 @@ def _of_core(engine: Engine, own: str, hidden_months: Set[int]) -> list[Trend] |
 
 
 def _claims(engine: Engine, own: str) -> tuple[_Monthly, set[int]]:
-    """The claims of each kind, and the months in which only a few people have one of the kinds.
+    """The claims of each category, and the months in which only a few people have one of them.
 
-    Not by category: a month's inpatient claims are a few people's in all but large plans.
+    Categories that often have few people are joined, so that they do not hide most months.
     """
-    claims: _Monthly = {kind: {} for kind in _SERVICE_DATES}
-    few_claimants = set()
-    for kind, day in _SERVICE_DATES.items():
-        for month, count, people in engine.rows(f"""
-            select {month_of(day)}, count(distinct claim_id), count(distinct person_id)
-            from core.{kind}_claim where {own} and {day} is not null group by 1"""):
-            claims[kind][month] = count
-            if is_small(people):
-                few_claimants.add(month)
-    return claims, few_claimants
+    cells = _cells(engine, own, "medical", "service_category_1")
+    months = Counter(category for category, *_ in cells)
+    small = Counter(category for category, _, _, people in cells if is_small(people))
+    common = sorted(name for name in months if small[name] <= _SELDOM_SMALL * months[name])
+    if len(common) < len(months):
+        rest = literal("other categories" if common else "medical")
+        is_common = among("service_category_1", common)
+        category = f"case when {is_common} then service_category_1 else {rest} end"
+        cells = _cells(engine, own, "medical", category)
+    cells += _cells(engine, own, "pharmacy", "'pharmacy'")
+
+    claims: _Monthly = defaultdict(dict)
+    for name, month, count, _ in cells:
+        claims[name][month] = count
+    return claims, {month for _, month, _, people in cells if is_small(people)}
+
+
+def _cells(engine: Engine, own: str, kind: str, category: str) -> list[Row]:
+    """Each category and month, with its claims and people."""
+    day = _SERVICE_DATES[kind]
+    return sorted(
+        engine.rows(f"""
+            select category, month_number, count(distinct claim_id), count(distinct person_id)
+            from (
+                select {category} as category, {month_of(day)} as month_number, claim_id, person_id
+                from core.{kind}_claim where {own} and {day} is not null
+            ) as lines
+            group by category, month_number""")
+    )
 
 
 def _last_complete(found: Sequence[ThroughDates]) -> int | None:
