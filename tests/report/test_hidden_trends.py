@@ -45,8 +45,15 @@ def test_a_month_that_the_population_hides_is_hidden_in_every_chart(charts):
     }
 
 
-def test_a_category_that_often_has_few_people_is_joined_to_the_others(target, monkeypatch):
-    monkeypatch.setattr(trends, "_SELDOM_SMALL", 0)
-    with open_engine(target) as engine:
-        found = {chart.title: chart for chart in trends.by_month(engine, FORMULA, 2, set())}
-    assert found["Claims"].series == ["medical", "pharmacy"]
+@pytest.mark.parametrize(
+    ("people", "alone"),
+    [
+        ({"office": 90, "outpatient": 40, "inpatient": 11}, ["office", "outpatient", "inpatient"]),
+        ({"office": 90, "outpatient": 40, "inpatient": 3}, ["office"]),
+        ({"office": 90, "outpatient": 4, "inpatient": 3}, ["office"]),
+        ({"office": 9, "outpatient": 4, "inpatient": 3}, []),
+    ],
+)
+def test_categories_with_few_people_are_joined_and_never_stand_alone(people, alone):
+    cells = [(name, month, count, count) for name, count in people.items() for month in (1, 2)]
+    assert trends._charted_alone(cells) == alone

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
-from fractions import Fraction
 
 from sayan.contract.measures import COST_LEVEL_1
 from sayan.engines import Engine
@@ -20,7 +19,7 @@ from sayan.transform.through_dates import OF_CORE, OF_INPUT, ThroughDates
 _TESTS_CHARTED = 6
 # A month at the edge with less than this share of the fullest is taken for mistyped dates.
 _FEW_MEMBERS, _FEW_CLAIMS = 0.01, 0.1
-_SELDOM_SMALL = Fraction(1, 3)
+_SELDOM_SMALL = 0.25
 """The share of its months in which a category that is charted alone may have few people."""
 _PAID = {label: name.format("paid") for name, label in COST_LEVEL_1.items()} | {
     "pharmacy": "pharmacy_paid"
@@ -156,10 +155,8 @@ def _claims(engine: Engine, own: str) -> tuple[_Monthly, set[int]]:
     Categories that often have few people are joined, so that they do not hide most months.
     """
     cells = _cells(engine, own, "medical", "service_category_1")
-    months = Counter(category for category, *_ in cells)
-    small = Counter(category for category, _, _, people in cells if is_small(people))
-    common = sorted(name for name in months if small[name] <= _SELDOM_SMALL * months[name])
-    if len(common) < len(months):
+    common = _charted_alone(cells)
+    if len({name for name, *_ in cells}) > len(common) + 1:
         rest = literal("other categories" if common else "medical")
         is_common = among("service_category_1", common)
         category = f"case when {is_common} then service_category_1 else {rest} end"
@@ -170,6 +167,19 @@ def _claims(engine: Engine, own: str) -> tuple[_Monthly, set[int]]:
     for name, month, count, _ in cells:
         claims[name][month] = count
     return claims, {month for _, month, _, people in cells if is_small(people)}
+
+
+def _charted_alone(cells: Sequence[Row]) -> list[str]:
+    months: Counter[str] = Counter()
+    small: Counter[str] = Counter()
+    claims: Counter[str] = Counter()
+    for name, _, count, people in cells:
+        months[name] += 1
+        small[name] += is_small(people)
+        claims[name] += count
+    common = [n for n, _ in claims.most_common() if small[n] <= _SELDOM_SMALL * months[n]]
+    # A lone rare category needs another to join.
+    return common[:-1] if len(common) == len(months) - 1 else common
 
 
 def _cells(engine: Engine, own: str, kind: str, category: str) -> list[Row]:
