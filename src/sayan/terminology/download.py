@@ -20,7 +20,8 @@ from sayan.terminology.cache import CACHE_VARIABLE, Release, cache_folder, packa
 from sayan.terminology.cached import description_option
 from sayan.terminology.catalog import CODE_SETS
 from sayan.terminology.file_names import release_of
-from sayan.terminology.folder import checked_query, is_parquet, reading, set_query
+from sayan.terminology.file_query import is_parquet, reading, set_query
+from sayan.terminology.folder import checked_query
 from sayan.terminology.mirrors import Fetched, FolderMirror, WebMirror
 from sayan.terminology.network import UnreachableError
 from sayan.terminology.scans import csv_header, parquet_scan, verify_gzip

@@ -10,7 +10,7 @@ from sayan.sql.quoting import typed_table
 from sayan.terminology.catalog import CODE_SETS
 from sayan.terminology.code_set import CodeSet, Origin, Terminology
 from sayan.terminology.file_names import code_set_files
-from sayan.terminology.folder import is_parquet, reading, set_query
+from sayan.terminology.file_query import is_parquet, reading, set_query
 from sayan.terminology.scans import csv_header, parquet_scan
 
 REFERENCE_TABLES = {
