@@ -17,6 +17,7 @@ from sayan.interrupts import all_or_nothing
 from sayan.opening import open_project
 from sayan.project import Options, Project
 from sayan.project.options import require_type
+from sayan.project.paths import user_path
 from sayan.project.project import bare_target
 from sayan.project.recall import built_from
 from sayan.pushing import push_after, push_to
@@ -72,9 +73,19 @@ def build(
     Nor is a failure of the push that `sayan.yml` asks for: see `push_error`.
     """
     require_type("push", push, bool, "True or False")
-    options = Options(target, terminology, as_of, vars, fill_missing, memory_limit, gate, label)
-    options = replace(
-        options, marts=marts, take_over=take_over, full_refresh=full_refresh, profile=profile
+    options = Options(
+        target=target,
+        terminology=terminology,
+        as_of=as_of,
+        vars=vars,
+        fill_missing=fill_missing,
+        memory_limit=memory_limit,
+        gate=gate,
+        label=label,
+        marts=marts,
+        take_over=take_over,
+        full_refresh=full_refresh,
+        profile=profile,
     )
     with all_or_nothing(), _opened(path, options, progress) as project:
         result = _run(project, select, partial(build_to, progress=progress), progress)
@@ -98,7 +109,15 @@ def check(
 
     The options are those of `sayan check`. Failing tests are no error: see `ready`.
     """
-    options = Options(target, terminology, as_of, vars, fill_missing, memory_limit, label=label)
+    options = Options(
+        target=target,
+        terminology=terminology,
+        as_of=as_of,
+        vars=vars,
+        fill_missing=fill_missing,
+        memory_limit=memory_limit,
+        label=label,
+    )
 
     def run(project: Project, reach: Reach) -> CheckResult:
         return run_check(project, logical=reach >= Reach.LOGICAL, progress=progress)
@@ -120,7 +139,7 @@ def open(
     """
     wanted = "a project's folder, or a target"
     require_type("The first argument", project_or_target, str | PathLike | SparkSession, wanted)
-    if not isinstance(project_or_target, SparkSession) and Path(project_or_target).is_dir():
+    if not isinstance(project_or_target, SparkSession) and user_path(project_or_target).is_dir():
         located = open_project(project_or_target, Options(target=target, vars=vars)).target
     elif target is None:
         located = bare_target(Options(target=project_or_target, vars=vars))

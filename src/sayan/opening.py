@@ -7,12 +7,13 @@ from pathlib import Path
 from sayan.engines import open_engine
 from sayan.project import Options, Project
 from sayan.project.host import DBT_PROJECT_FILE, Host
+from sayan.project.paths import user_path
 from sayan.project.project import PROJECT_FILE, read_project
 from sayan.project.recall import last_settings
 
 
 def open_project(path: str | PathLike[str], options: Options) -> Project:
-    return read_project(Path(path), options, find_host=_dbt_project_in)
+    return read_project(user_path(path), options, find_host=_dbt_project_in)
 
 
 def _dbt_project_in(folder: Path) -> Host | None:

@@ -15,6 +15,7 @@ from sayan.engines import Engine
 from sayan.errors import ConfigError, did_you_mean
 from sayan.inputs.feed import Feed
 from sayan.project.host import DBT_PROJECT_FILE, Host
+from sayan.project.paths import user_path
 from sayan.project.settings import Variables
 from sayan.strict import parse_yaml, validate
 from sayan.transform.marts import BUILT_IN
@@ -103,7 +104,7 @@ class DbtFolder(Host):
                 f"{where} {found}, and Sayan runs dbt projects in a DuckDB file only. Name such an"
                 f" output, or the file that has the raw tables, with --target. {_WAREHOUSE_ROUTE}"
             )
-        return name, output | {"path": str(self.path / Path(path).expanduser())}
+        return name, output | {"path": str(self.path / user_path(path))}
 
     def _profile(self) -> tuple[Path, Mapping[str, Any]]:
         """From the first profiles.yml in dbt's order of places. There may be none."""

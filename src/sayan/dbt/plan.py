@@ -36,7 +36,7 @@ class Plan:
         }
         self._hooks = [_node(node) for node in parsed.values() if node["resource_type"] == HOOK]
         named = _inputs(self.nodes, root)
-        self.turned_off = [t for t in named if project.is_turned_off(INPUT_TABLES[t].domains[0])]
+        self.turned_off = [t for t in named if t in project.turned_off_tables]
         self.inputs = {table: key for table, key in named.items() if table not in self.turned_off}
         """The node that supplies each Input Layer table."""
         if not self.inputs:

@@ -13,7 +13,9 @@ def reference_queries(project: Project, models: Collection[str]) -> dict[str, st
     if not models:
         return {}
     folder = project.terminology_folder
-    found = find_terminology(folder, project.settings.partial_terminology, project.release)
+    found = find_terminology(
+        folder, project.settings.partial_terminology, project.release, with_headings=False
+    )
     sets = reference.ReferenceSets(found, folder)
     return {
         model: sets.query(reference.REFERENCE_TABLES[REFERENCE_TABLES[model]], "The project")

@@ -70,23 +70,13 @@ def _problem(entry: DeliverySetting) -> str | None:
         return f"a record of {table.name} has no one id for `replaces` to name. Remove it."
     if entry.net and not amounts_of(table):
         return f"{table.name} has no amounts for `net` to sum. Remove it."
-    if entry.void and _reads_more_than_its_row(entry.void):
+    if not entry.void:
+        return None
+    from sayan.project.repeatable import reads_more_than_its_row
+
+    if reads_more_than_its_row(entry.void):
         return (
             "void must depend on the row alone, not on other rows, other tables or the clock."
             " Work it out in a model, and test that column."
         )
     return None
-
-
-def _reads_more_than_its_row(condition: str) -> bool:
-    from sqlglot import exp, parse_one
-    from sqlglot.errors import SqlglotError
-
-    from sayan.project.repeatable import is_repeatable
-
-    try:
-        tree = parse_one(condition, read="duckdb")
-    except SqlglotError:
-        # The message for that comes once the table's columns are known.
-        return False
-    return bool(tree.find(exp.Select, exp.Window)) or not is_repeatable(tree, condition)

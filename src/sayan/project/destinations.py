@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from pydantic import BeforeValidator, Field
 
 from sayan.errors import ConfigError, did_you_mean
+from sayan.project.paths import user_path
 from sayan.strict import Strict
 
 FORMS = {
@@ -74,7 +75,7 @@ def parse_address(text: str, folder: Path) -> Address:
 
 def _folder(path: str, base: Path) -> Address | None:
     path = re.sub(r"^/(?=[A-Za-z]:[/\\])", "", path)  # delta:///C:/folder
-    return Address("delta", str((base / Path(path).expanduser()).resolve())) if path else None
+    return Address("delta", str((base / user_path(path)).resolve())) if path else None
 
 
 def _server(kind: str, rest: str) -> Address | None:

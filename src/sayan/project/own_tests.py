@@ -72,19 +72,10 @@ def own_tests_are_repeatable(project: Project) -> bool:
     """Whether each result depends on its record alone, and so stands until the record changes."""
     if not project.settings.tests:
         return True
-    from sqlglot import exp, parse_one
-    from sqlglot.errors import SqlglotError
+    from sayan.project.repeatable import reads_more_than_its_row
 
-    from sayan.project.repeatable import is_repeatable
-
-    texts = (
-        text for each in project.settings.tests for text in (each.applies_when, each.fails_when)
-    )
-    try:
-        trees = {text: parse_one(text, read="duckdb") for text in texts}
-    except SqlglotError:
-        return False
-    return all(
-        is_repeatable(tree, text) and not tree.find(exp.Select, exp.Window)
-        for text, tree in trees.items()
+    return not any(
+        reads_more_than_its_row(condition)
+        for each in project.settings.tests
+        for condition in (each.applies_when, each.fails_when)
     )

@@ -18,6 +18,7 @@ from sayan.inputs.deliveries.rule import Rule
 from sayan.project.deliveries import delivery_rules
 from sayan.project.host import Host
 from sayan.project.options import Options
+from sayan.project.paths import user_path
 from sayan.project.settings import ProjectFile, Variables, as_date, mart_names
 from sayan.project.source_settings import RawSource
 from sayan.strict import parse_yaml, validate
@@ -70,7 +71,7 @@ class Project:
     @property
     def terminology_folder(self) -> Path | None:
         if self.options.terminology is not None:
-            return Path(self.options.terminology)
+            return user_path(self.options.terminology)
         return self.path(self.settings.terminology) if self.settings.terminology else None
 
     @property
@@ -147,7 +148,7 @@ class Project:
         terminology = self.options.terminology
         return {
             "project": str(self.folder.absolute()),
-            "terminology": terminology and str(Path(terminology).absolute()),
+            "terminology": terminology and str(user_path(terminology).absolute()),
             "as_of": self.options.as_of,
             "vars": self.given_variables,
             "fill_missing": self.fill_missing,
@@ -159,9 +160,13 @@ class Project:
         needs_claims = domain is Domain.PROVIDER_ATTRIBUTION and self.is_turned_off(Domain.CLAIMS)
         return needs_claims or getattr(self.variables, f"{domain}_enabled") is False
 
+    @property
+    def turned_off_tables(self) -> list[str]:
+        return [n for n, table in INPUT_TABLES.items() if self.is_turned_off(table.domains[0])]
+
     def path(self, setting: str) -> Path:
         """Paths in the project file are relative to it."""
-        return self.folder / Path(setting).expanduser()
+        return self.folder / user_path(setting)
 
     def relative(self, file: Path) -> Path:
         """A file's name wherever the project lies, and whatever folder it is run from."""

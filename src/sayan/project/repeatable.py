@@ -51,6 +51,16 @@ def is_repeatable(tree: exp.Expr, sql: str) -> bool:
     )
 
 
+def reads_more_than_its_row(condition: str) -> bool:
+    """Whether it reads other rows, other tables or the clock."""
+    try:
+        tree = parse_one(condition, read="duckdb")
+    except SqlglotError:
+        # The message for that comes once the table's columns are known.
+        return False
+    return bool(tree.find(exp.Select, exp.Window)) or not is_repeatable(tree, condition)
+
+
 def _varies(node: exp.Expr) -> bool:
     match node:
         case exp.TableSample() | exp.Placeholder() | exp.Parameter():

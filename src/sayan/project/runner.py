@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import nullcontext
 from functools import cached_property
 from glob import glob
-from os.path import expanduser
 from pathlib import Path
 
 from sayan.contract import INPUT_TABLES
@@ -14,6 +13,7 @@ from sayan.inputs.copies import Copies
 from sayan.inputs.files import FILE_COLUMN, FileRelation
 from sayan.inputs.files.watch import Watch
 from sayan.project.graph import ModelGraph
+from sayan.project.paths import user_path
 from sayan.project.project import PROJECT_FILE, Project
 from sayan.project.raw import RAW, SOURCE_FILE_COLUMN, raw_relation
 from sayan.project.raw_totals import count_files
@@ -178,7 +178,7 @@ class ModelRunner:
     def _query(self, name: str, built: Collection[str]) -> str:
         for pattern in self.graph.models[name].paths:
             # Not the project's folder: the engine starts from the working directory.
-            matches = glob(expanduser(pattern), recursive=True)  # noqa: PTH111, PTH207
+            matches = glob(str(user_path(pattern)), recursive=True)  # noqa: PTH207
             self.watch.add(filter(Path.is_file, map(Path, matches)))
         for source in sorted(self.graph.sources_of(name) - self._sources.keys()):
             self._lend(source)

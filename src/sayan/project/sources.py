@@ -15,6 +15,7 @@ from sayan.inputs.copies import Copies
 from sayan.inputs.files import FILE_COLUMN, FILE_NUMBER, FileRelation, read_files
 from sayan.inputs.files.find import files_under, is_ignored
 from sayan.inputs.files.names import contract_spelling
+from sayan.project.paths import user_path
 from sayan.project.project import PROJECT_FILE, Project
 from sayan.project.remote_sources import as_types, table_copy
 from sayan.sql.quoting import identifier, literal
@@ -73,9 +74,9 @@ def _files_of(project: Project, name: str, patterns: Sequence[str], copies: Copi
 
 
 def matching_files(folder: Path, pattern: str) -> list[Path]:
-    if (path := folder / Path(pattern).expanduser()).exists():
+    if (path := folder / user_path(pattern)).exists():
         return list(files_under(path))
-    names = glob(str(Path(pattern).expanduser()), root_dir=folder, recursive=True)  # noqa: PTH207
+    names = glob(str(user_path(pattern)), root_dir=folder, recursive=True)  # noqa: PTH207
     matches = (folder / name for name in sorted(names))
     return [file for match in matches if not is_ignored(match) for file in files_under(match)]
 
