@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import InitVar, dataclass, field
 from datetime import date
 from decimal import Decimal
-from typing import Self
+from typing import Protocol, Self, TypeVar
 
 from sayan import notebook
+from sayan.contract.sources import source_order
 from sayan.engines import Target
 from sayan.errors import TargetError
 from sayan.steps import Timing
@@ -17,6 +18,14 @@ from sayan.transform.quality.outcomes import Outcome
 from sayan.transform.quality.structural import Structure
 from sayan.transform.through_dates import ThroughDates
 from sayan.trust.reconciliation import Entry
+
+
+class _OfSource(Protocol):
+    @property
+    def data_source(self) -> str | None: ...
+
+
+_Record = TypeVar("_Record", bound=_OfSource)
 
 
 @dataclass(frozen=True)
@@ -56,6 +65,15 @@ class Finding:
             description=description,
             code_sets=code_sets,
         )
+
+
+def by_source(records: Iterable[_Record]) -> list[_Record]:
+    return sorted(records, key=lambda each: source_order(each.data_source))
+
+
+def alerted(fired: Iterable[MonitorResult]) -> list[str | None]:
+    """The sources of these results, each once."""
+    return list(dict.fromkeys(each.data_source for each in fired))
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from sayan.contract import INPUT_TABLES
+from sayan.contract.sources import source_order
 from sayan.project.acceptances import read_acceptances
 from sayan.run.load import Loaded
 from sayan.run.objections import with_objections
@@ -17,7 +17,6 @@ from sayan.transform import marts
 from sayan.transform.claims import attribution
 from sayan.trust import gate, impact, monitors, outputs, profile, relapses
 from sayan.trust.comparison import compare_tests
-from sayan.trust.counting import Admission
 from sayan.trust.evidence import Evidence
 from sayan.trust.issues import Acceptances
 from sayan.trust.monitors.declare import domain_of
@@ -33,9 +32,12 @@ class Assessed(Written):
     acceptances: Acceptances
     evidence: Sequence[Evidence]
     judgements: Mapping[str | None, gate.Judgement]
-    impersonal_judgements: Mapping[str | None, gate.Judgement]
-    """The same, in words that the history may keep."""
     impacts: impact.Impacts
+
+    @property
+    def impersonal_judgements(self) -> dict[str | None, gate.Judgement]:
+        """In words that the history may keep."""
+        return {source: each.impersonal() for source, each in self.judgements.items()}
 
 
 def assess(session: Session, loaded: Loaded, *, logical: bool) -> Assessed:
@@ -47,25 +49,8 @@ def assess(session: Session, loaded: Loaded, *, logical: bool) -> Assessed:
     measured = replace(loaded.profile, months=findings.months)
     compared = list(_evidence(session, loaded, findings, measured, acceptances))
     evidence = list(with_objections(compared, loaded, acceptances))
-
-    def judged(
-        admission: Admission, *, impersonal: bool = False
-    ) -> dict[str | None, gate.Judgement]:
-        return {
-            each.source: gate.judge(
-                replace(
-                    each,
-                    matrix=admission.matrix_of(each.source),
-                    unbuildable=admission.unbuildable.get(each.source, []),
-                    objections=[o.impersonal() if impersonal else o for o in each.objections],
-                ),
-                project.gate,
-                project.thresholds["max_s2_rate"],
-            )
-            for each in evidence
-        }
-
-    judgements = judged(findings.admission)
+    max_s2_rate = project.thresholds["max_s2_rate"]
+    judgements = {each.source: gate.judge(each, project.gate, max_s2_rate) for each in evidence}
     concerned = [each for each in evidence if judgements[each.source].concerns_anyone]
     return Assessed(
         relations=findings.relations,
@@ -74,7 +59,6 @@ def assess(session: Session, loaded: Loaded, *, logical: bool) -> Assessed:
         acceptances=acceptances,
         evidence=evidence,
         judgements=judgements,
-        impersonal_judgements=judged(findings.impersonal_admission, impersonal=True),
         impacts=_impacts(session, loaded, findings, concerned),
     )
 
@@ -92,7 +76,7 @@ def _evidence(
     profiles = profile.recorded(engine, baselines.values())
     earlier = history.outcomes_of(engine, baselines.values())
     expected = set(project.settings.expected_sources) - snapshots.retired
-    turned_off = [n for n, table in INPUT_TABLES.items() if project.is_turned_off(table.domains[0])]
+    turned_off = project.turned_off_tables
     sources = {*(row.data_source for row in findings.admission.matrix), *baselines, *expected}
     books = loaded.books
     supplied = history.tables_supplied(engine)
@@ -104,7 +88,7 @@ def _evidence(
     standings = relapses.read_standings(engine, session.before, findings.outcomes)
     first_seen = profile.first_seen(engine, measured.volumes)
     vacated = _vacated(loaded, turned_off)
-    for source in sorted(sources, key=lambda name: (name is None, name or "")):
+    for source in sorted(sources, key=source_order):
         baseline = baselines.get(source)
         outcomes = [outcome for outcome in findings.outcomes if outcome.data_source == source]
         changes = None
@@ -146,6 +130,7 @@ def _evidence(
             acceptances=acceptances,
             shortfalls=[each for each in shortfalls if each.data_source == source],
             supplied_before=[table for name, table in supplied if name == source],
+            impersonal=findings.admission.impersonal,
         )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from sayan.contract import INPUT_TABLES, Domain
+from sayan.contract import Domain
 from sayan.errors import ConfigError, InputError, did_you_mean
 from sayan.project import Project
 from sayan.project.recall import last_settings, refuse_input_of_another_check
@@ -13,7 +13,7 @@ from sayan.run.session import Session, open_session
 from sayan.steps import Progress
 from sayan.store.feed_sources import FEED_SOURCES
 from sayan.store.history import Command, Ruling
-from sayan.store.state import latest_input
+from sayan.store.state import latest_inputs
 from sayan.trust import counting
 
 NULL_SOURCE = "(null)"
@@ -89,7 +89,7 @@ def _refuse_unbuildable(
     session: Session, sources: Sequence[str], unread: Collection[str | None]
 ) -> None:
     engine = session.engine
-    tables = [t for name in INPUT_TABLES if (t := latest_input(engine, session.before, name))]
+    tables = latest_inputs(engine, session.before)
     counts = counting.read_counts(engine.rows(counting.counts_table(tables).query))
     unbuildable = counting.admit(tables, counts).unbuildable
     for source in sources:

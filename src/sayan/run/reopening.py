@@ -5,15 +5,18 @@ from typing import Any
 
 from sayan import results
 from sayan.engines import Engine
-from sayan.run.reporting import mart_tables, row_counts, through_dates
+from sayan.run.reporting import mart_tables, row_counts
 from sayan.store import history
 from sayan.store.format import require_build
 from sayan.store.history import Command, IssueStatus
+from sayan.store.receipts import filled_columns
 from sayan.store.state import Store, latest_inputs, read_store
 from sayan.transform.quality import metrics, outcomes, structural
 from sayan.transform.quality.structural import Result
 from sayan.transform.through_dates import OF_CORE, OF_INPUT
 from sayan.trust import counting, reconciliation
+
+_FAILS = f"status = '{Result.FAIL}'"
 
 
 def last_result(engine: Engine) -> results.BuildResult | results.CheckResult:
@@ -21,6 +24,7 @@ def last_result(engine: Engine) -> results.BuildResult | results.CheckResult:
     require_build(engine, history.RUNS.name)
     store, run = read_store(engine), history.succeeded(engine)[-1]
     failed = sorted(engine.read(history.RUNS, f"run_id > {run.run_id}"), key=lambda r: r.run_id)
+    is_check = run.command is Command.CHECK
     about: dict[str, Any] = {
         "target": engine.label,
         "stored_in": engine.target,
@@ -28,19 +32,16 @@ def last_result(engine: Engine) -> results.BuildResult | results.CheckResult:
         "run_date": run.as_of_date,
         "seconds": round((run.finished_at - run.started_at).total_seconds(), 2),
         "verdicts": _verdicts(engine, run),
-        "through_dates": through_dates(
-            engine, OF_INPUT if run.command is Command.CHECK else OF_CORE
-        ),
-        "filled_columns": {},
+        "through_dates": results.by_source(engine.read(OF_INPUT if is_check else OF_CORE)),
+        "filled_columns": filled_columns(engine) if run.command in history.LOADING else {},
         "notices": [f"Run {each.run_id} came later, and failed. {each.error}" for each in failed],
     }
-    if run.command is Command.CHECK:
+    if is_check:
         return results.CheckResult(**about, quality=_quality(engine, store, run))
-    fired = engine.read(history.MONITORS, f"{_of(run)} and status = '{Result.FAIL}'")
     tables = row_counts(engine, filter(engine.find, store.owners))
     return results.BuildResult(
         **about,
-        alerted=list(dict.fromkeys(each.data_source for each in sorted(fired, key=_by_source))),
+        alerted=results.alerted(_fired(engine, run)),
         quality=_quality(engine, store, run) if run.catalog_hash else None,
         decisions=[
             results.Decision(
@@ -49,7 +50,7 @@ def last_result(engine: Engine) -> results.BuildResult | results.CheckResult:
                 reasons=(each.reasons or "").splitlines(),
                 input_run_id=store.snapshots.current.get(each.data_source),
             )
-            for each in sorted(engine.read(history.PROMOTIONS, _of(run)), key=_by_source)
+            for each in results.by_source(engine.read(history.PROMOTIONS, _of(run)))
         ],
         tables=tables,
         marts=mart_tables(engine, tables),
@@ -62,28 +63,23 @@ def _of(run: history.Run) -> str:
     return history.of_runs([run.run_id])
 
 
-def _by_source(
-    record: history.Promotion | history.RunVerdict | history.MonitorResult,
-) -> tuple[bool, str]:
-    return record.data_source is None, record.data_source or ""
+def _fired(engine: Engine, run: history.Run) -> list[history.MonitorResult]:
+    return results.by_source(engine.read(history.MONITORS, f"{_of(run)} and {_FAILS}"))
 
 
 def _verdicts(engine: Engine, run: history.Run) -> list[results.Verdict]:
     return [
         results.Verdict(each.data_source, each.ready, (each.reasons or "").splitlines())
-        for each in sorted(engine.read(history.VERDICTS, _of(run)), key=_by_source)
+        for each in results.by_source(engine.read(history.VERDICTS, _of(run)))
     ]
 
 
 def _quality(engine: Engine, store: Store, run: history.Run) -> results.Quality:
-    fails = f"status = '{Result.FAIL}'"
     return results.Quality(
         structure=_structure(engine, store),
         findings=results.worst_first(_findings(engine, run)) if run.catalog_hash else [],
-        failed_metrics=metrics.in_order(engine.read(metrics.METRICS, fails)),
-        fired_monitors=sorted(
-            engine.read(history.MONITORS, f"{_of(run)} and {fails}"), key=_by_source
-        ),
+        failed_metrics=metrics.in_order(engine.read(metrics.METRICS, _FAILS)),
+        fired_monitors=_fired(engine, run),
         verdicts=_verdicts(engine, run),
         logic_was_tested=run.catalog_hash is not None,
     )

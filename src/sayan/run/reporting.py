@@ -1,6 +1,7 @@
 """Turns the stages' values into the result that a caller gets."""
 
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import fields, replace
 from typing import Any
 
 from sayan import results
@@ -13,10 +14,9 @@ from sayan.run.reconcile import Reconciled
 from sayan.run.record import Examined
 from sayan.run.session import Session
 from sayan.sql.model import MARTS
-from sayan.sql.records import RecordTable
 from sayan.transform.marts import MART_OF_TABLE
 from sayan.transform.quality.structural import Result
-from sayan.transform.through_dates import OF_CORE, OF_INPUT, ThroughDates
+from sayan.transform.through_dates import OF_CORE, OF_INPUT
 
 
 def build_result(
@@ -37,7 +37,7 @@ def build_result(
         **_about(session, examined),
         notices=notices,
         quality=quality if quality and quality.logic_was_tested else None,
-        alerted=alerted(quality),
+        alerted=results.alerted(quality.fired_monitors if quality else ()),
         decisions=[
             results.Decision(
                 data_source=each.data_source,
@@ -47,17 +47,13 @@ def build_result(
             )
             for each in decided.decisions
         ],
-        through_dates=through_dates(session.engine, OF_CORE),
+        through_dates=results.by_source(session.engine.read(OF_CORE)),
         tables=tables,
         marts=mart_tables(session.engine, tables),
         reused=list(built.reused),
         reconciliation=list(reconciled.entries),
         taken_over=sorted(session.engine.taken_over),
     )
-
-
-def alerted(quality: results.Quality | None) -> list[str | None]:
-    return list(dict.fromkeys(r.data_source for r in quality.fired_monitors)) if quality else []
 
 
 def check_result(session: Session, examined: Examined) -> results.CheckResult:
@@ -67,30 +63,34 @@ def check_result(session: Session, examined: Examined) -> results.CheckResult:
         **_about(session, examined),
         notices=[*examined.loaded.notices, *dict.fromkeys(faults)],
         quality=_quality(examined.assessed),
-        through_dates=through_dates(session.engine, OF_INPUT),
+        through_dates=results.by_source(session.engine.read(OF_INPUT)),
     )
 
 
 def short_of_core(project: Project, checked: results.CheckResult | None) -> results.BuildResult:
     """For a build whose selection ends with a check, or before one."""
-    return results.BuildResult(
-        target=checked.target if checked else project.target.address,
-        run_id=checked.run_id if checked else 0,
-        run_date=project.timestamp.date(),
-        seconds=checked.seconds if checked else 0,
-        filled_columns=checked.filled_columns if checked else {},
-        notices=checked.notices if checked else [],
-        profile=checked.profile if checked else [],
+    nothing_done = results.BuildResult(
+        target=project.target.address,
         stored_in=project.target,
-        quality=checked.quality if checked else None,
-        verdicts=checked.verdicts if checked else [],
-        through_dates=checked.through_dates if checked else [],
+        run_id=0,
+        run_date=project.timestamp.date(),
+        seconds=0,
+        filled_columns={},
+        notices=[],
+        quality=None,
         decisions=[],
         tables={},
         reconciliation=[],
         reused=[],
         reached_core=False,
-        alerted=alerted(checked.quality if checked else None),
+    )
+    if checked is None:
+        return nothing_done
+    return replace(
+        nothing_done,
+        **{each.name: getattr(checked, each.name) for each in fields(checked)},
+        stored_in=project.target,
+        alerted=results.alerted(checked.quality.fired_monitors),
     )
 
 
@@ -124,11 +124,6 @@ def _about(session: Session, examined: Examined | None) -> dict[str, Any]:
         "verdicts": _verdicts(examined.assessed) if examined else [],
         "filled_columns": {table.name: list(table.filled) for table in tables if table.filled},
     }
-
-
-def through_dates(engine: Engine, table: RecordTable[ThroughDates]) -> list[ThroughDates]:
-    dates = engine.read(table)
-    return sorted(dates, key=lambda each: (each.data_source is None, each.data_source or ""))
 
 
 def _verdicts(assessed: Assessed) -> list[results.Verdict]:

@@ -31,7 +31,6 @@ from sayan.trust import counting, profile, shortfalls
 @dataclass(frozen=True, kw_only=True)
 class Findings:
     admission: counting.Admission
-    impersonal_admission: counting.Admission
     absolute_paid: Mapping[tuple[str | None, str], Decimal]
     months: list[MonthTotal]
     shortfalls: Sequence[Shortfall]
@@ -96,7 +95,6 @@ def run_tests(session: Session, loaded: Loaded, *, logical: bool) -> Findings:
     months = engine.rows(f"select * from {profile.INPUT_MONTHS}")
     return Findings(
         admission=admission,
-        impersonal_admission=counting.admit([table.impersonal() for table in tables], counts),
         absolute_paid=counting.absolute_paid(counts),
         months=list(profile.month_totals(session.run_id, months, last_months, context.thresholds)),
         shortfalls=_shortfalls(session, through) if has_claims else [],

@@ -3,10 +3,11 @@
 Receipts only save work. Those of other code or other settings are ignored, not migrated.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from sayan.contract.shortfall import Shortfall
 from sayan.contract.tally import Tally
@@ -58,6 +59,15 @@ def _as_json() -> TypeAdapter[Receipts]:
 def read_receipts(engine: Engine, basis: str) -> Receipts:
     found = engine.read(_RECEIPTS, f"basis = {literal(basis)}")
     return _as_json().validate_json(found[0].document) if found else Receipts()
+
+
+def filled_columns(engine: Engine) -> dict[str, list[str]]:
+    """Those of the last load, by table, whatever its settings were."""
+    for stored in engine.read(_RECEIPTS):
+        with suppress(ValidationError):
+            tables = _as_json().validate_json(stored.document).tables
+            return {name: list(table.filled) for name, table in tables.items() if table.filled}
+    return {}
 
 
 def receipts_table(receipts: Receipts, basis: str) -> Model:

@@ -26,6 +26,8 @@ class Admission:
     matrix: list[structural.Structure]
     unbuildable: dict[str | None, list[str]]
     """By source, why Core cannot be built from it, whatever the gate."""
+    impersonal: dict[str, str]
+    """Each of those problems, and of the matrix's, in words that the history may keep."""
 
     def matrix_of(self, source: str | None) -> list[structural.Structure]:
         return [row for row in self.matrix if row.data_source == source]
@@ -48,12 +50,7 @@ def read_counts(rows: Iterable[Sequence[Any]]) -> Counts:
 
 
 def admit(tables: Sequence[InputTable], counts: Counts) -> Admission:
-    def structural_rows(table: InputTable) -> list[tuple[Any, ...]]:
-        measures = _structural_measures(table)
-        by_source = counts.get(table.name, {})
-        return [(source, *(own[name] for name in measures)) for source, own in by_source.items()]
-
-    matrix = structural.judge([(shape(table), structural_rows(table)) for table in tables])
+    matrix = _matrix(tables, counts)
     by_name = {table.name: table for table in tables}
     unbuildable: dict[str | None, list[str]] = {}
     for row in matrix:
@@ -62,10 +59,33 @@ def admit(tables: Sequence[InputTable], counts: Counts) -> Admission:
             fatal.append("data_types_correct")
         for problem in filter(None, map(row.problems.get, fatal)):
             unbuildable.setdefault(row.data_source, []).append(problem)
+    impersonal = _reworded(matrix, _matrix([table.impersonal() for table in tables], counts))
     for table in tables:
-        for source, problem in _uncastable_values(table, counts):
+        for source, column, count in _uncastable_values(table, counts):
+            problem = _say_uncastable(table, column, count)
             unbuildable.setdefault(source, []).append(problem)
-    return Admission(matrix, unbuildable)
+            impersonal[problem] = _say_uncastable(table.impersonal(), column, count)
+    return Admission(matrix, unbuildable, impersonal)
+
+
+def _matrix(tables: Sequence[InputTable], counts: Counts) -> list[structural.Structure]:
+    def rows(table: InputTable) -> list[tuple[Any, ...]]:
+        measures = _structural_measures(table)
+        by_source = counts.get(table.name, {})
+        return [(source, *(own[name] for name in measures)) for source, own in by_source.items()]
+
+    return structural.judge([(shape(table), rows(table)) for table in tables])
+
+
+def _reworded(
+    matrix: Sequence[structural.Structure], impersonal: Sequence[structural.Structure]
+) -> dict[str, str]:
+    """Only the words come from `impersonal`, whose shortened types may pass a check."""
+    return {
+        problem: twin.problems.get(check, f"{row.table} fails {check}.")
+        for row, twin in zip(matrix, impersonal, strict=True)
+        for check, problem in row.problems.items()
+    }
 
 
 def absolute_paid(counts: Counts) -> dict[tuple[str | None, str], Decimal]:
@@ -124,12 +144,16 @@ def _one_per_row(table: InputTable, query: str, measures: Sequence[str]) -> str:
         cross join ({inline_table(("place", "measure"), enumerate(measures))}) as measures"""
 
 
-def _uncastable_values(table: InputTable, counts: Counts) -> Iterator[tuple[str | None, str]]:
+def _uncastable_values(table: InputTable, counts: Counts) -> Iterator[tuple[str | None, str, int]]:
+    """Each source and column that has any, with their number."""
     for source, own in counts.get(table.name, {}).items():
-        for name, wanted in _wanted_types(table).items():
-            if count := int(own.get(_UNCASTABLE + name, 0)):
-                problem = (
-                    f"{table.name}.{name} is of type {table.columns[name]}, and {count:,} of its"
-                    f" values cannot be cast to {wanted}. Correct them in {table.label}."
-                )
-                yield source, problem
+        for column in _wanted_types(table):
+            if count := int(own.get(_UNCASTABLE + column, 0)):
+                yield source, column, count
+
+
+def _say_uncastable(table: InputTable, column: str, count: int) -> str:
+    return (
+        f"{table.name}.{column} is of type {table.columns[column]}, and {count:,} of its values"
+        f" cannot be cast to {_wanted_types(table)[column]}. Correct them in {table.label}."
+    )

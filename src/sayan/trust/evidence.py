@@ -1,7 +1,7 @@
 """What a run found out about one source, for the verdict, the gate and impact to judge."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from sayan.contract.shortfall import Shortfall
 from sayan.store.history import MonitorResult
@@ -21,9 +21,6 @@ class Objection:
     is_fault: bool = False
     """Whether it also keeps the source from being ready."""
 
-    def impersonal(self) -> "Objection":
-        return replace(self, reason=self.impersonal_reason)
-
 
 @dataclass(frozen=True)
 class Evidence:
@@ -39,6 +36,8 @@ class Evidence:
     supplied_before: Collection[str] = ()
     """The input tables in which any earlier load had rows of it."""
     objections: Sequence[Objection] = ()
+    impersonal: Mapping[str, str] = field(default_factory=dict)
+    """The problems of `matrix` and `unbuildable`, each in words that the history may keep."""
 
     @property
     def has_vanished(self) -> bool:

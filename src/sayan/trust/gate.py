@@ -1,9 +1,10 @@
 """Says, for each source alone, whether it is ready and whether its new input may reach Core."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import StrEnum
+from typing import Self
 
 from sayan.transform.quality.outcomes import Outcome
 from sayan.transform.quality.structural import Result
@@ -11,6 +12,8 @@ from sayan.trust import monitors
 from sayan.trust.comparison import TestChange
 from sayan.trust.evidence import Evidence
 from sayan.trust.faults import Fault, failing, faults_of
+
+_FORM = ("columns_exist", "data_types_correct", "primary_key_correct")
 
 
 class Gate(StrEnum):
@@ -25,10 +28,25 @@ class Judgement:
     held_because: Sequence[str]
     concerns_anyone: bool
     """False for a source that has no input and is not missed, as when its domain is off."""
+    rewordings: Mapping[str, str]
+    """Other words for each reason that may name a file or a column of the user's."""
 
     @property
     def not_ready_because(self) -> list[str]:
-        return [fault.reason for fault in self.faults if not fault.accepted]
+        return _unaccepted(self.faults)
+
+    def impersonal(self) -> Self:
+        """The same, in words that the history may keep."""
+
+        def reworded(reason: str) -> str:
+            return self.rewordings.get(reason, reason)
+
+        return replace(
+            self,
+            faults=[replace(fault, reason=reworded(fault.reason)) for fault in self.faults],
+            held_because=list(dict.fromkeys(map(reworded, self.held_because))),
+            rewordings={},
+        )
 
 
 def judge(evidence: Evidence, gate: Gate, max_s2_rate: Decimal) -> Judgement:
@@ -37,7 +55,15 @@ def judge(evidence: Evidence, gate: Gate, max_s2_rate: Decimal) -> Judgement:
         faults=list(faults_of(evidence)),
         held_because=held,
         concerns_anyone=bool(evidence.matrix or evidence.has_vanished or held),
+        rewordings={
+            **evidence.impersonal,
+            **{each.reason: each.impersonal_reason for each in evidence.objections},
+        },
     )
+
+
+def _unaccepted(faults: Iterable[Fault]) -> list[str]:
+    return [fault.reason for fault in faults if not fault.accepted]
 
 
 def _relapsed(outcome: Outcome, change: TestChange) -> str:
@@ -48,18 +74,6 @@ def _relapsed(outcome: Outcome, change: TestChange) -> str:
         f"{f', and touches ${paid:,.0f}' if paid else ''}. Correct the records, or see"
         " `sayan accept`."
     )
-
-
-def _problems(evidence: Evidence, *checks: str) -> Iterator[str]:
-    for row in evidence.matrix:
-        yield from (problem for check, problem in row.problems.items() if check in checks)
-
-
-_FORM = ("columns_exist", "data_types_correct", "primary_key_correct")
-
-
-def not_ready_because(evidence: Evidence) -> list[str]:
-    return [fault.reason for fault in faults_of(evidence) if not fault.accepted]
 
 
 def held_because(evidence: Evidence, gate: Gate, max_s2_rate: Decimal) -> list[str]:
@@ -74,11 +88,12 @@ def held_because(evidence: Evidence, gate: Gate, max_s2_rate: Decimal) -> list[s
         if result.status == Result.FAIL and monitors.MONITORS[result.monitor].blocks
     ]
     if gate is Gate.STRICT:
-        reasons += not_ready_because(evidence) if evidence.matrix else []
+        reasons += _unaccepted(faults_of(evidence)) if evidence.matrix else []
         rated = (o for o in evidence.unaccepted(2) if o.failure_rate is not None)
         reasons += (failing(o) for o in rated if o.failed_count > max_s2_rate * o.tested_count)
     else:
-        reasons += _problems(evidence, *_FORM)
+        for row in evidence.matrix:
+            reasons += (problem for check, problem in row.problems.items() if check in _FORM)
         regressed = {c.test_name: c for c in evidence.changes if c.is_regression}
         reasons += [
             _relapsed(outcome, regressed[outcome.test_name])

@@ -10,6 +10,7 @@ from decimal import Decimal
 from itertools import groupby, pairwise
 
 from sayan.contract import INPUT_TABLES
+from sayan.contract.sources import source_order
 from sayan.engines import Engine
 from sayan.errors import SayanError
 from sayan.sql.model import Model
@@ -143,8 +144,7 @@ def read_entries(engine: Engine) -> list[Entry]:
     return sorted(
         engine.read(RECONCILIATION),
         key=lambda entry: (
-            entry.data_source is None,
-            entry.data_source or "",
+            source_order(entry.data_source),
             tables.get(entry.input_table_name, len(tables)),
             STAGES.index(entry.stage),
             entry.reason or "",

@@ -19,6 +19,7 @@ from sayan.transform.quality.catalog.shared import INSTITUTIONAL
 from sayan.transform.quality.catalog.summaries import SERVICE_DATE
 from sayan.transform.quality.checked import checked
 from sayan.transform.through_dates import ThroughDates, maturity_months
+from sayan.trust.monitors.declare import month_name
 
 SUPPLIED = "sayan_store.input_supplied"
 
@@ -179,4 +180,4 @@ def _without_claims(
 
 def _stretch(months: Sequence[int]) -> str:
     ends = sorted({months[0], months[-1]})
-    return " to ".join(f"{month // 12}-{month % 12 + 1:02}" for month in ends)
+    return " to ".join(map(month_name, ends))

@@ -84,9 +84,14 @@ def dollars(amount: str | Decimal | None) -> str:
     return f"{'-' if number < 0 else ''}${abs(number):,.0f}"
 
 
+def month_name(month: int) -> str:
+    """Of a `month_of` number, as in `2024-01`."""
+    return f"{month // 12}-{month % 12 + 1:02}"
+
+
 def named_months(months: Sequence[int]) -> str:
-    """Of `month_of` numbers in order, as in `2024-01` or `6 months from 2024-01 to 2024-06`."""
-    first, last = (f"{month // 12}-{month % 12 + 1:02}" for month in (months[0], months[-1]))
+    """Of months in order, as in `2024-01` or `6 months from 2024-01 to 2024-06`."""
+    first, last = month_name(months[0]), month_name(months[-1])
     return first if first == last else f"{len(months)} months from {first} to {last}"
 
 
