@@ -41,7 +41,7 @@ class Workspace:
     def path(self, setting: str) -> Path:
         """The file or folder, or its copy if it is remote.
 
-        If data in it changes before the connector is done, the run stops.
+        If data in it changes before the connector is done, its sources are held.
         """
         if self.fetch and is_address(setting):
             return self.fetch(setting)

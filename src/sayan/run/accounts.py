@@ -1,17 +1,12 @@
 """The part of a load that starts at the users' files: mappings, and the payers' own totals."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sayan.contract import INPUT_TABLES
-from sayan.inputs.rereading import TableReading
 from sayan.project.control_totals import read_control_totals
-from sayan.run.feeds import Supply
-from sayan.run.feeds.queries import ModelFeed
 from sayan.run.session import Session
 from sayan.sql.model import Model
 from sayan.store.history import MappingTotal
-from sayan.store.mappings import RawTrace
 from sayan.store.receipts import Receipts
 from sayan.trust import control_totals, mapping
 from sayan.trust.books import SourceBooks
@@ -41,29 +36,13 @@ class Books:
         )
 
 
-def trace_mappings(
-    session: Session, supply: Supply, readings: Mapping[str, TableReading], before: Receipts
-) -> Iterator[tuple[str, dict[str, RawTrace]]]:
-    """For each table that a model supplies. One that was not read again keeps its figures."""
-    for table, reading in readings.items():
-        for feed in supply.feeds.get(table, ()):
-            if not isinstance(feed, ModelFeed):
-                continue
-            if reading.stored is None and table in before.mappings:
-                yield table, before.mappings[table]
-            else:
-                with session.models.watch.reading():
-                    traces = feed.traces(reading.receipt.feeds[feed.key].arrivals)
-                yield table, traces
-
-
 def keep_books(session: Session, receipts: Receipts) -> Books:
     """Done in every load, so that an edited control total counts although no data has changed."""
     accounts = mapping.accounts(receipts)
     given = [
         each
         for each in read_control_totals(session.project, session.models.copies)
-        if not all(map(session.project.is_turned_off, INPUT_TABLES[each.table].domains))
+        if each.table not in session.project.turned_off_tables
     ]
     controls = control_totals.check_totals(given, receipts, accounts)
     models = []

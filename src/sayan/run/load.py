@@ -7,28 +7,25 @@ from dataclasses import dataclass, replace
 from sayan.contract import INPUT_TABLES, Domain
 from sayan.contract.shortfall import Shortfall
 from sayan.errors import ConfigError, InputError, ModelError, QueryError, did_you_mean
-from sayan.inputs.deliveries.combining import Combiner
-from sayan.inputs.destination import Destination
 from sayan.inputs.feed import Feed
-from sayan.inputs.rereading import TableReading, TableReceipt, read_table
+from sayan.inputs.rereading import TableReading
 from sayan.inputs.table import InputTable, input_layer_views
 from sayan.project import columns
-from sayan.run.accounts import Books, keep_books, trace_mappings
+from sayan.run.accounts import Books, keep_books
 from sayan.run.feeds import Supply, find_supply
 from sayan.run.feeds.connectors import load_side_tables
+from sayan.run.reading import Reader
 from sayan.run.session import Session
 from sayan.run.stage import Written
 from sayan.run.unreadable import Unreadable, blame, diagnose
 from sayan.store.feed_sources import FEED_SOURCES
-from sayan.store.history import digest
 from sayan.store.ownership import Stage
-from sayan.store.portions import Batches, Portion, batch_name, versions_name
-from sayan.store.receipts import Receipts, read_receipts, receipts_table
+from sayan.store.portions import Batches, Portion
+from sayan.store.receipts import Receipts, receipts_table
 from sayan.store.state import Store
 from sayan.trust import profile
 from sayan.trust.line_ends import count_line_ends
 from sayan.trust.reconciliation import FILE_ENTRIES, file_entries
-from sayan.version import code_digest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,33 +48,36 @@ class Loaded(Written):
 
 
 def load(session: Session) -> Loaded:
-    """Each file that cannot be read is left out of another attempt."""
+    """A file that cannot be read is left out, and the load goes on with what it has not read."""
+    reader = Reader(session)
     unreadable: list[Unreadable] = []
     while True:
         try:
-            return _load_without(session, unreadable)
+            return _load_without(session, reader, unreadable)
         except (InputError, ConfigError, ModelError, QueryError) as error:
-            fault = diagnose(session, error, unreadable) if isinstance(error, InputError) else None
+            fault = None
+            if isinstance(error, InputError):
+                fault = diagnose(session, reader.connectors, error, unreadable)
             if fault is None:
                 # Any later error may come only of leaving a file out.
                 raise (unreadable[0].error if unreadable else error) from None
             unreadable.append(fault)
 
 
-def _load_without(session: Session, unreadable: Sequence[Unreadable]) -> Loaded:
+def _load_without(session: Session, reader: Reader, unreadable: Sequence[Unreadable]) -> Loaded:
     project, steps = session.project, session.steps
-    basis = digest(code_digest(), project.fill_missing, project.variables.passthrough.prefix)
-    before = Receipts() if project.options.full_refresh else read_receipts(session.engine, basis)
-    supply = find_supply(session, before, {p for each in unreadable for p in each.paths})
+    left_out = {path for each in unreadable for path in each.paths}
+    supply = find_supply(session, reader.connectors, reader.before, left_out)
     domains = _enabled_domains(session, supply)
     enabled = [name for name, table in INPUT_TABLES.items() if domains.intersection(table.domains)]
 
-    side_tables = load_side_tables(session, supply.connectors, before)
-    readings = {name: _read(session, supply, name, before.tables.get(name)) for name in enabled}
+    side_tables = load_side_tables(session, supply.connectors, reader.before)
+    read = {name: reader.read(supply, name) for name in enabled}
+    readings = {name: each.reading for name, each in read.items()}
     receipts = Receipts(
         tables={name: reading.receipt for name, reading in readings.items()},
         connectors={run.key: run.receipt for run in supply.connectors},
-        mappings=dict(trace_mappings(session, supply, readings, before)),
+        mappings={name: each.traces for name, each in read.items() if each.traces is not None},
     )
     if not unreadable:
         _refuse_rules_for_nobody(session, receipts)
@@ -124,7 +124,7 @@ def _load_without(session: Session, unreadable: Sequence[Unreadable]) -> Loaded:
         columns.ROUTES.model(routes),
         FILE_ENTRIES.model(file_entries(receipts)),
         *books.models,
-        receipts_table(receipts, basis),
+        receipts_table(receipts, reader.basis),
         FEED_SOURCES.model(blamed.feed_sources),
     ]
     return Loaded(
@@ -166,31 +166,6 @@ def _enabled_domains(session: Session, supply: Supply) -> frozenset[Domain]:
         "Every domain is turned off, so there is nothing to build. Set claims_enabled or"
         " clinical_enabled to true."
     )
-
-
-def _read(session: Session, supply: Supply, name: str, before: TableReceipt | None) -> TableReading:
-    engine = session.engine
-    session.steps.start(f"reading {name}", 0.03)
-    into = Destination(
-        engine=engine,
-        contract=INPUT_TABLES[name],
-        batch=batch_name(name, session.run_id),
-        fill_missing=session.project.fill_missing,
-        run_date=session.project.timestamp.date(),
-        combiner=_combiner(session, name) if name in supply.feeds else None,
-    )
-    is_whole = all(engine.find(each.batch) for each in session.before.latest_portions(name))
-    with supply.watch.reading(), session.models.watch.reading():
-        reading = read_table(into, supply.feeds.get(name, ()), before if is_whole else None)
-    if reading.stored is not None:
-        session.steps.count(into.batch)
-    return reading
-
-
-def _combiner(session: Session, name: str) -> Combiner | None:
-    if rules := session.project.delivery_rules.get(name):
-        return Combiner(rules, session.project.folder, versions_name(name, session.run_id))
-    return None
 
 
 def _refuse_rules_for_nobody(session: Session, receipts: Receipts) -> None:

@@ -2,23 +2,27 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sayan.contract import INPUT_TABLES, Domain
 from sayan.engines import local
-from sayan.errors import InputError, printable
+from sayan.errors import InputError, QueryError, printable
 from sayan.inputs.deliveries.order import DeliveryError
 from sayan.inputs.files import find_table_files, read_files
 from sayan.inputs.files.watch import ChangedFileError
 from sayan.project import Project
-from sayan.run.feeds.connectors import configured_connectors
 from sayan.run.session import Session
 from sayan.sql.quoting import identifier
 from sayan.store.feed_sources import FEED_SOURCES, FeedSource, of_files
 from sayan.store.receipts import Receipts
 from sayan.store.state import Store
+
+if TYPE_CHECKING:
+    from sayan.run.feeds.connector_run import ConnectorRun
 
 SourceName = str | None
 
@@ -43,15 +47,14 @@ class Blame:
 
 
 def diagnose(
-    session: Session, error: InputError, earlier: Sequence[Unreadable]
+    session: Session,
+    connectors: Sequence["ConnectorRun"],
+    error: InputError,
+    earlier: Sequence[Unreadable],
 ) -> Unreadable | None:
     """What to leave out so that the load can go on. None if the fault is not one input's."""
     file, project, graph = error.file, session.project, session.models.graph
-    if (
-        file is None
-        or isinstance(error, ChangedFileError)
-        or any(file in each.paths for each in earlier)
-    ):
+    if file is None or any(file in each.paths for each in earlier):
         return None
     named = {error.data_source} if isinstance(error, DeliveryError) else set()
 
@@ -60,20 +63,25 @@ def diagnose(
         series = frozenset(each for each in files if _pattern(each) == _pattern(file))
         return series if any(series & each.paths for each in earlier) else frozenset([file])
 
+    def sources_in(files: Collection[Path]) -> set[str]:
+        """What a file that is still being written says of its sources may be cut short."""
+        settled = () if isinstance(error, ChangedFileError) else files
+        return {source for each in settled for source in _sources_in(session, each)}
+
     raw = {name: files for name, files in session.models.source_files.items() if file in files}
     if raw:
         tables = frozenset(t for t in graph.inputs if raw.keys() & set(graph.sources_behind(t)))
         peers = frozenset(each for files in raw.values() for each in files)
         paths = left_out(peers)
         if direct := raw.keys() & session.models.direct_sources:
-            named.update(source for each in paths for source in _sources_in(session, each))
+            named.update(sources_in(paths))
         return Unreadable(error, paths, tables | direct, frozenset(named), peers)
     for table, files in find_table_files(project.folder, INPUT_TABLES).tables.items():
         if file in files:
             paths = left_out(files)
-            named.update(source for each in paths for source in _sources_in(session, each))
+            named.update(sources_in(paths))
             return Unreadable(error, paths, frozenset([table]), frozenset(named))
-    for run in configured_connectors(session, Receipts()):
+    for run in connectors:
         if paths := frozenset(p for p in run.named_paths if file.resolve().is_relative_to(p)):
             return Unreadable(error, paths, frozenset(), frozenset(run.named_sources))
     return None
@@ -131,10 +139,12 @@ def _sources_in(session: Session, file: Path) -> set[str]:
         return set()
     query = f"select distinct trim({identifier(spelt['data_source'])}) from ({relation.query})"
     with (
+        suppress(QueryError),
         local.connect(scratch / "spill") as db,
         local.translated_errors(private=True, spill=scratch),
     ):
         return {source for (source,) in db.execute(query).fetchall() if source}
+    return set()
 
 
 def _fed_by(

@@ -10,7 +10,7 @@ _Stamp = tuple[int, int, int, int] | None
 
 
 class ChangedFileError(InputError):
-    """Stops the whole run: whose rows a file that is still being written holds cannot be told."""
+    """The file is still being written, so nothing that it says can be relied on."""
 
 
 def changed_file_error(file: Path, shown_as: str | None = None) -> ChangedFileError:

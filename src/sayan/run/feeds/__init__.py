@@ -14,7 +14,7 @@ from sayan.inputs.files.names import printable
 from sayan.inputs.files.watch import Watch
 from sayan.project.control_totals import control_totals_file
 from sayan.project.project import PROJECT_FILE
-from sayan.run.feeds.connectors import ConnectorFeed, configured_connectors
+from sayan.run.feeds.connectors import ConnectorFeed
 from sayan.run.feeds.neighbours import unread_neighbours
 from sayan.run.feeds.queries import ModelFeed, TableFeed
 from sayan.run.feeds.sources import SourceFileFeed
@@ -34,7 +34,12 @@ class Supply:
     notices: Sequence[str]
 
 
-def find_supply(session: Session, before: Receipts, left_out: Collection[Path]) -> Supply:
+def find_supply(
+    session: Session,
+    configured: Sequence["ConnectorRun"],
+    before: Receipts,
+    left_out: Collection[Path],
+) -> Supply:
     """`left_out` has the files, and the connectors' paths, that could not be read."""
     project, graph = session.project, session.models.graph
     found = find_table_files(project.folder, () if project.host else INPUT_TABLES)
@@ -61,7 +66,6 @@ def find_supply(session: Session, before: Receipts, left_out: Collection[Path]) 
         upstream = (table.upstream_columns for table in before.tables.values())
         session.models.leave_out(left_out, {raw: c for own in upstream for raw, c in own.items()})
     watch = Watch(file for own in files.values() for file in local_only(own))
-    configured = configured_connectors(session, before)
     connectors = [run for run in configured if run.named_paths.isdisjoint(left_out)]
 
     feeds = {}

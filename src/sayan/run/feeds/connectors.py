@@ -63,6 +63,7 @@ def load_side_tables(
         is_same = earlier == {run.key for run in own} and all(run.is_unchanged for run in own)
         if not (is_same and session.engine.find(relation)):
             files = (exact_path(run.output.side_tables[name]) for run in own)
-            query = union_all(f"select * from read_parquet({file})" for file in files)
+            scans = (f"read_parquet({file}, hive_partitioning = false)" for file in files)
+            query = union_all(f"select * from {scan}" for scan in scans)
             session.engine.load(relation, query)
     return relations
