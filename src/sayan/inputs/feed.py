@@ -8,9 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from sayan.engines import Engine
-from sayan.errors import QueryError, SayanError
+from sayan.errors import QueryError, SayanError, printable
 from sayan.inputs.files import read_files
-from sayan.inputs.files.names import printable
 from sayan.sql.model import UserQuery
 
 

@@ -18,8 +18,9 @@ from sayan.engines import local
 from sayan.engines.base import UNTYPED
 from sayan.errors import InputError, QueryError, did_you_mean
 from sayan.inputs.files.names import column_names
+from sayan.inputs.files.parquet import parquet_rows
 from sayan.privacy import without_values
-from sayan.sql.quoting import exact_path, identifier, literal
+from sayan.sql.quoting import identifier, literal
 
 _VIEW = "frame"
 _FLOATS = ("FLOAT", "DOUBLE")
@@ -91,8 +92,7 @@ def _register(db: DuckDBPyConnection, frame: Any, contract: Table, scratch: Path
             frame.lazy().sink_parquet(file)
         except sys.modules["polars"].exceptions.PolarsError as error:
             raise QueryError(without_values(str(error))) from None
-        scan = f"read_parquet({exact_path(file)}, hive_partitioning = false)"
-        db.execute(f"create view {_VIEW} as from {scan}")
+        db.execute(f"create view {_VIEW} as from {parquet_rows(file)}")
     elif _is(frame, "pyarrow", "Table", "RecordBatch", "RecordBatchReader"):
         names = checked(frame.schema.names)
         db.register(_VIEW, sys.modules["pyarrow"].table(frame))

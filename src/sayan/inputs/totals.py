@@ -29,7 +29,9 @@ def refuse_huge_totals(engine: Engine, table: InputTable) -> None:
         totals = [(row[place], row[0]) for row in by_file]
         if sum(total for total, _ in totals) >= 10**MAX_WHOLE_DIGITS:
             raise InputError(
-                f"{max(totals)[1]}, column {name}: the values of {table.name} add up to more than "
+                f"the values of {table.name} add up to more than "
                 f"{MAX_WHOLE_DIGITS} digits, which is too large for an amount. Check that the "
-                "column does not hold ids, and correct its largest values."
+                "column does not hold ids, and correct its largest values.",
+                label=max(totals)[1],
+                column=name,
             )

@@ -1,5 +1,6 @@
 """Opens zip archives, and reads one that stands for a folder of one table's files."""
 
+import errno
 import lzma
 import tempfile
 import zlib
@@ -16,6 +17,9 @@ from sayan.inputs.files.names import is_ignored
 from sayan.inputs.files.parsed import ParsedFile, Reading
 
 _ENCRYPTED = 0x1
+_DAMAGED = (
+    "is damaged or cut short, protected by a password, or another kind of file under this name"
+)
 _UNPACK = "Unpack it yourself, or copy it again."
 
 
@@ -47,10 +51,12 @@ def open_zip(
     except NotImplementedError:
         raise refusal("is packed in a way that Sayan cannot undo") from None
     except (BadZipFile, EOFError, UnicodeError, zlib.error, lzma.LZMAError):
-        raise refusal(
-            "is damaged or cut short, protected by a password, or another kind of file under "
-            "this name"
-        ) from None
+        raise refusal(_DAMAGED) from None
+    except OSError as error:
+        # Bad bzip2 data has no number, and a wrong offset makes a seek invalid.
+        if error.errno not in (None, errno.EINVAL):
+            raise
+        raise refusal(_DAMAGED) from None
 
 
 def visible_members(archive: ZipFile) -> list[str]:

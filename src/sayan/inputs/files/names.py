@@ -7,6 +7,7 @@ from pathlib import Path
 from sayan.contract.table import Table
 from sayan.errors import InputError, printable
 from sayan.inputs.files.limits import MAX_COLUMNS
+from sayan.inputs.table import OWN_PREFIX
 
 __all__ = [
     "column_names",
@@ -16,7 +17,6 @@ __all__ = [
     "refuse_undecodable_name",
 ]
 
-_RESERVED_PREFIX = "_sayan_"
 _IGNORED = (".", "~$", "_SUCCESS", "_temporary", "_committed_", "_started_", "__MACOSX")
 
 
@@ -52,9 +52,9 @@ def column_names(file: Path, written: Sequence[str], contract: Table | None) -> 
         name = contract_spelling(text) if contract_spelling(text) in known else text.strip()
         if not name:
             raise InputError(f"column {position} has no name. Name it or remove it.", file)
-        if name.lower().startswith(_RESERVED_PREFIX):
+        if name.lower().startswith(OWN_PREFIX):
             raise InputError(
-                f"names that start with {_RESERVED_PREFIX} are reserved. Rename the column.",
+                f"names that start with {OWN_PREFIX} are reserved. Rename the column.",
                 file,
                 column=name,
             )

@@ -10,12 +10,17 @@ from sayan.inputs.files.parsed import ParsedFile, Reading, Scan, Selected
 from sayan.sql.quoting import exact_path, identifier
 
 
+def parquet_rows(file: Path, *options: str) -> str:
+    """SQL for one file's rows. Left to itself, DuckDB makes columns of folders such as `type=a`."""
+    return f"read_parquet({', '.join([exact_path(file), 'hive_partitioning = false', *options])})"
+
+
 def read_parquet(file: Path, reading: Reading) -> ParsedFile:
     path, execute = exact_path(file), reading.connection.execute
     try:
         schema = execute(f"select name, num_children from parquet_schema({path})").fetchall()
         names = column_names(file, _top_level_names(schema), reading.contract)
-        found = execute(f"describe from read_parquet({path}, hive_partitioning = false)").fetchall()
+        found = execute(f"describe from {parquet_rows(file)}").fetchall()
     except duckdb.Error as error:
         raise InputError(
             "is not a whole Parquet file. It may be cut short, or be another kind of "

@@ -10,11 +10,7 @@ from sayan.contract.families import Family, family_of
 from sayan.contract.table import Type
 from sayan.inputs.files.parquet import read_parquet
 from sayan.inputs.files.parsed import ParsedFile, Reading, Scan, Selected
-from sayan.inputs.files.text.dates import date_casts
-from sayan.inputs.files.text.numbers import number_casts
-from sayan.inputs.files.text.values import collect_values
-
-_TIMES = (Type.DATE, Type.TIMESTAMP)
+from sayan.inputs.files.text.casts import TIMES, parsing_casts
 
 
 @dataclass(frozen=True)
@@ -52,9 +48,8 @@ def read_table_copy(file: Path, reading: Reading) -> ParsedFile:
         return parsed
     texts = (f"cast({parsed.columns[n].sql} as varchar) as {f}" for f, (n, _) in fields.items())
     scan = _ScanWithText(parsed.scan.function, texts=tuple(texts))
-    values = collect_values(_Cells(file, file, scan, reading.connection), fields)
-    casts, reads_date = date_casts([v for v in values if v.type in _TIMES], reading.run_date)
-    casts |= number_casts([v for v in values if v.type not in _TIMES])
+    cells = _Cells(file, file, scan, reading.connection)
+    casts, reads_date = parsing_casts(cells, fields, reading.run_date)
     typed = {name: Selected(casts[f], kind.sql.upper()) for f, (name, kind) in fields.items()}
     return replace(parsed, scan=scan, columns=parsed.columns | typed, reads_date=reads_date)
 
@@ -62,5 +57,5 @@ def read_table_copy(file: Path, reading: Reading) -> ParsedFile:
 def _needs_parsing(held: str, wanted: Type) -> bool:
     """A warehouse often keeps a date as the number 20250307."""
     family = family_of(held)
-    is_numbered_date = family is Family.INTEGER and wanted in _TIMES
+    is_numbered_date = family is Family.INTEGER and wanted in TIMES
     return is_numbered_date or (family is Family.STRING and wanted is not Type.STRING)

@@ -40,7 +40,8 @@ def read_workbook(file: Path, reading: Reading) -> ParsedFile:
     sheet = _sheet_with_table(file, sheets, reading.contract)
     with copy.open("w", encoding="utf-8", newline="") as text:
         csv.writer(text).writerows(_rows(file, sheet))
-    return read_cells(file, copy, find_layout(file, copy, reading.contract, ","), reading)
+    layout = find_layout(file, copy, reading.contract, is_converted=True)
+    return read_cells(file, copy, layout, reading)
 
 
 def _sheet_with_table(

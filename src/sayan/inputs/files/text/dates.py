@@ -17,8 +17,9 @@ _OLDEST_AGE = 110
 # A spreadsheet's day numbers for 2100-12-31 and 9999-12-31.
 _SERIAL_2100, _SERIAL_OPEN_END = 73_415, 2_958_465
 _SECONDS_IN_DAY = 86_400
-_FIRST, _SECOND = (
-    rf"try_cast(regexp_extract({VALUE}, '^(\d+)\D(\d+)', {group}) as integer)" for group in (1, 2)
+_FIRST, _SECOND, _THIRD = (
+    rf"try_cast(regexp_extract({VALUE}, '^(\d+)\D(\d+)\D(\d+)', {group}) as integer)"
+    for group in (1, 2, 3)
 )
 _DAY_FIRST = f"{_FIRST} between 13 and 31 and {_SECOND} between 1 and 12"
 _MONTH_FIRST = f"{_SECOND} between 13 and 31 and {_FIRST} between 1 and 12"
@@ -90,6 +91,10 @@ def _shows_day_first(column: Values) -> bool | None:
     if day_first and month_first:
         row, _ = column.first_row(_MONTH_FIRST)
         column.refuse(_DAY_FIRST, f"has the day first, but row {row} the month. {_ADVICE}")
+    # Days vary more than years do. So 25-01-31 and 25-02-14 are hardly of 2031 and 2014.
+    is_year_first = f"max({_THIRD}) <= 31 and count(distinct {_THIRD}) > count(distinct {_FIRST})"
+    if day_first and column.together(is_year_first)[0]:
+        column.refuse(_DAY_FIRST, f"could have the day or a two-digit year first. {_ADVICE}")
     return day_first if day_first or month_first else None
 
 

@@ -61,8 +61,10 @@ def parse_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
 
 
 def find_layout(
-    file: Path, data: Path, contract: Table | None, delimiters: str = _DELIMITERS
+    file: Path, data: Path, contract: Table | None, *, is_converted: bool = False
 ) -> Layout:
+    """If `is_converted`, Sayan wrote `data` itself, with commas and with every quote in place."""
+    delimiters = "," if is_converted else _DELIMITERS
     with data.open(encoding="utf-8-sig", newline="") as stream:
         text = stream.read(MAX_ROW_BYTES + 1)
     lines = list(islice(io.StringIO(text, newline=""), _SAMPLE_LINES))
@@ -88,7 +90,7 @@ def find_layout(
     if _ends_inside_quotes(preamble, delimiter, index + 1):
         raise InputError(UNCLOSED_QUOTE, file, row=index + 1)
     records = [row for row in rows[index + 1 :] if _filled(row)]
-    if _has_records_in_header(rows[index], delimiter):
+    if not is_converted and _has_records_in_header(rows[index], delimiter):
         raise InputError(STRAY_QUOTES, file, row=index + 1)
     if is_record(rows[index], records):
         raise InputError(
@@ -106,6 +108,7 @@ def find_layout(
         preamble=preamble,
         first_column_is_filled=any(row[0].strip() for row in records),
         spaced={cell[:1] for cell in after_delimiters if cell} == {" "},
+        may_have_stray_quotes=not is_converted,
     )
 
 
@@ -142,11 +145,13 @@ def _refuse_records_above(file: Path, above: list[Row], header: Row) -> None:
 
 
 def _has_records_in_header(header: Row, delimiter: str) -> bool:
-    """A name may wrap, but its last line does not have the fields of a record."""
+    """A name may wrap, but then holds no quote, and its lines lack the fields of a record."""
     for position, name in enumerate(header):
         lines = re.split(r"[\r\n]", name)
         ends = lines[0].count(delimiter), lines[-1].count(delimiter)
-        if lines[1:] and any(ends) and ends == (len(header) - 1 - position, position):
+        fits = ends == (len(header) - 1 - position, position)
+        is_like_records = fits and (any(ends) or len(header) == 1)
+        if lines[1:] and (is_like_records or '"' in name):
             return True
     return False
 

@@ -24,12 +24,21 @@ def _first_long_line(data: Path) -> int:
         return next((number for number, line in lines if not line.endswith("\n")), 1)
 
 
+def has_last_line_end(data: Path) -> bool:
+    """A file that was cut short rarely has. DOS ends a file with a mark of its own."""
+    with data.open("rb") as stream:
+        stream.seek(max(data.stat().st_size - 1, 0))
+        return stream.read() in (b"\n", b"\r", b"\x1a")
+
+
 def holds_records(fields: list[str], layout: Layout) -> str:
     """SQL that is true for a row in which two stray quotes have made one value of several records.
 
     The first line of that value completes a record, and its last line begins one. In a note or an
-    address that fits by chance, a space follows every comma.
+    address that fits by chance, a space follows every comma. With one column, any line is a record.
     """
+    if len(fields) == 1:
+        return f"regexp_matches({fields[0]}, {_LINE_BREAK})"
     delimiter, joined = literal(layout.delimiter), f"concat({', '.join(fields)})"
 
     def fields_in(line: str) -> str:

@@ -10,18 +10,17 @@ from sayan.contract.table import Type
 from sayan.errors import InputError
 from sayan.inputs.files.names import column_names
 from sayan.inputs.files.parsed import ParsedFile, Reading, Selected
+from sayan.inputs.files.text.casts import TIMES, parsing_casts
 from sayan.inputs.files.text.cells import Cells, is_null_word
 from sayan.inputs.files.text.checks import row_checks
-from sayan.inputs.files.text.dates import date_casts, is_plain_date
+from sayan.inputs.files.text.dates import is_plain_date
 from sayan.inputs.files.text.decoding import as_utf8, path_for_copy
 from sayan.inputs.files.text.layout import Layout, find_layout
-from sayan.inputs.files.text.lost_rows import refuse_long_line
-from sayan.inputs.files.text.numbers import is_plain_number, number_casts, plain_number
+from sayan.inputs.files.text.lost_rows import has_last_line_end, refuse_long_line
+from sayan.inputs.files.text.numbers import is_plain_number, plain_number
 from sayan.inputs.files.text.tidy import has_plain_preamble, write_tidy_copy
-from sayan.inputs.files.text.values import collect_values
 from sayan.sql.quoting import literal
 
-_TIMES = (Type.DATE, Type.TIMESTAMP)
 _NO_BREAK_SPACE = "\u00a0"
 
 
@@ -29,15 +28,9 @@ def read_text(file: Path, reading: Reading) -> ParsedFile:
     data = as_utf8(file, reading.scratch, reading.encoding)
     layout = find_layout(file, data, reading.contract)
     refuse_long_line(file, data)
-    has_end = _has_last_line_end(data)
-    parsed = read_cells(file, data, replace(layout, may_have_stray_quotes=True), reading)
+    has_end = has_last_line_end(data)
+    parsed = read_cells(file, data, layout, reading)
     return replace(parsed, has_last_line_end=has_end)
-
-
-def _has_last_line_end(data: Path) -> bool:
-    with data.open("rb") as stream:
-        stream.seek(max(data.stat().st_size - 1, 0))
-        return stream.read() in (b"\n", b"\r")
 
 
 def read_cells(file: Path, data: Path, layout: Layout, reading: Reading) -> ParsedFile:
@@ -50,19 +43,15 @@ def read_cells(file: Path, data: Path, layout: Layout, reading: Reading) -> Pars
 
     cells, irregular = _survey_or_tidy(cells, names, types, texts, reading.scratch)
     casts = {
-        field: f"cast({field} as {kind.sql})" if kind in _TIMES else plain_number(field, kind)
+        field: f"cast({field} as {kind.sql})" if kind in TIMES else plain_number(field, kind)
         for field, kind in types.items()
     }
     casts |= {field: _plain_text(field) for field in irregular if field in texts}
     reads_date = False
     if irregular := [field for field in irregular if field in types]:
-        columns = collect_values(
-            cells, {field: (names[field], types[field]) for field in irregular}
-        )
-        dates, reads_date = date_casts(
-            [column for column in columns if column.type in _TIMES], reading.run_date
-        )
-        casts |= dates | number_casts([column for column in columns if column.type not in _TIMES])
+        columns = {field: (names[field], types[field]) for field in irregular}
+        parsed, reads_date = parsing_casts(cells, columns, reading.run_date)
+        casts |= parsed
     if cells.layout.spaced:
         casts = {field: _without_gap(field) for field in cells.fields[1:]} | casts
     selected = {
@@ -131,7 +120,7 @@ def _survey(
     checks = row_checks(cells, names, types, texts)
     tests = [check.condition for check in checks]
     for field, kind in types.items():
-        is_plain = is_plain_date if kind in _TIMES else is_plain_number
+        is_plain = is_plain_date if kind in TIMES else is_plain_number
         tests.append(
             f"case when strlen({field}) = 0 then false when {is_plain(field, kind)} then false "
             f"else not {is_null_word(field)} end"
@@ -152,5 +141,5 @@ def _survey(
         field for field, odd in zip([*types, *texts], found[len(checks) :], strict=True) if odd
     ]
     # Whether 1.234 is plain depends on the decimal mark in the file's other columns.
-    numbers = [field for field, kind in types.items() if kind not in _TIMES]
+    numbers = [field for field, kind in types.items() if kind not in TIMES]
     return list(dict.fromkeys(irregular + numbers)) if set(irregular) & set(numbers) else irregular

@@ -56,8 +56,11 @@ class Values:
 
     def holds(self, *conditions: str) -> list[bool]:
         """For each condition on `VALUE`, whether some value meets it."""
-        tests = ", ".join(f"bool_or({condition})" for condition in conditions)
-        query = f"select {tests} from cell_values where field = '{self.field}'"
+        return self.together(*(f"bool_or({condition})" for condition in conditions))
+
+    def together(self, *tests: str) -> list[bool]:
+        """The outcome of each test, which is an aggregate of `VALUE`."""
+        query = f"select {', '.join(tests)} from cell_values where field = '{self.field}'"
         return [bool(held) for held in self.cells.connection.execute(query).fetchall()[0]]
 
     def first_row(self, condition: str) -> tuple[int, str]:
