@@ -10,11 +10,10 @@ from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from sayan.connectors.cclf.layout import LAYOUTS
-from sayan.errors import InputError
+from sayan.errors import InputError, printable
 from sayan.inputs.files.archive import as_member, open_zip, repeated_name, visible_members
 from sayan.inputs.files.find import files_under
 from sayan.inputs.files.formats import is_readable
-from sayan.inputs.files.names import printable
 
 CMS_NAME = r"(?i)ZC([0-9AB])([A-Z]{1,2}\d\d)\.D(\d{6})(?:\.T(\d+))?"
 """Its groups: file number, kind and year, date, time."""

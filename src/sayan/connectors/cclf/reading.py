@@ -4,9 +4,8 @@ Besides its fields, a row has its `delivery` key, `file_name`, `file_date`, a `r
 is unique in its table, and a `fingerprint` of its values to break ties whatever the rows' order.
 """
 
-import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,20 +14,17 @@ import duckdb
 from sayan.connectors.base import Workspace
 from sayan.connectors.cclf.deliveries import FETCH_AGAIN, Delivery, group_deliveries, listed
 from sayan.connectors.cclf.finding import CMS_NAME, File, Found, Unit
-from sayan.connectors.cclf.layout import AMOUNT, DATE, INTEGER, LAYOUTS, TEXT, Field, Layout
-from sayan.connectors.roster import bare_mbi
-from sayan.contract.declare import string
-from sayan.contract.table import Table
+from sayan.connectors.cclf.layout import AMOUNT, DATE, INTEGER, LAYOUTS, Field
+from sayan.connectors.cclf.values import typed_records, written_otherwise
+from sayan.contract.table import Column, Table, Type
 from sayan.errors import InputError
 from sayan.inputs.files import limits, read_files
 from sayan.inputs.files.formats import format_suffix, is_readable
 from sayan.inputs.files.text.decoding import as_utf8
-from sayan.inputs.files.text.lost_rows import refuse_long_line
+from sayan.inputs.files.text.lost_rows import has_last_line_end, refuse_long_line
 from sayan.sql.quoting import exact_path, literal
 
-_WANTED = {DATE: "a date such as 2025-01-31", AMOUNT: "a number", INTEGER: "a whole number"}
-_REQUIRED = ("cur_clm_uniq_id", "clm_line_num")
-_MBIS = ("bene_mbi_id", "crnt_num", "prvs_num")
+_CONTRACT_TYPES = {DATE: Type.DATE, AMOUNT: Type.DECIMAL, INTEGER: Type.INTEGER}
 _NEEDED_FILES = "123456789"
 _HEADER_BYTES = 20_000
 
@@ -96,9 +92,7 @@ class Reader:
                 raise delivery.incomplete("it has no CCLF0, which holds the record counts")
             else:
                 length = delivery.promises[file.number].length
-                records = (
-                    self._read_fixed(file, path, delivery, length) if path.stat().st_size else 0
-                )
+                records = self._read_fixed(file, path, delivery, length)
         delivery.check_count(file, records)
 
     def _is_delimited(self, file: File, path: Path) -> bool:
@@ -111,6 +105,8 @@ class Reader:
 
     def _read_fixed(self, file: File, path: Path, delivery: Delivery, promised_length: int) -> int:
         layout, text = LAYOUTS[file.number], as_utf8(path, self.scratch)
+        if not text.stat().st_size:
+            return 0
         refuse_long_line(path, text)
         # Stored first: DuckDB cuts text much faster once it knows that all of it is ASCII.
         self.db.execute(
@@ -146,7 +142,7 @@ class Reader:
         ).fetchall()
         # Editors and transfers strip trailing blanks from every record, which loses nothing.
         is_padded = any(padded for *_, padded, _ in found)
-        cut_line = None if _ends_with_line_break(text) else max((r[2] for r in found), default=0)
+        cut_line = None if has_last_line_end(text) else max((r[2] for r in found), default=0)
         for length, first, last, _, filled in found:
             if filled > newest:
                 self._overlong[file.number] = max(filled, self._overlong.get(file.number, 0))
@@ -162,15 +158,20 @@ class Reader:
                 )
 
     def _read_delimited(self, file: File, path: Path, delivery: Delivery | None) -> int:
+        rows = self._delimited_texts(file, path, parsed=())
+        # A database or a spreadsheet may have written them anew. If so, the usual rules apply.
+        if odd := written_otherwise(self.db, LAYOUTS[file.number].fields, rows):
+            rows = self._delimited_texts(file, path, parsed=odd)
+        origin = _origin(file, delivery) if delivery else _origin_from_columns(file)
+        query = f"select * exclude (file_name, file_date), {origin} from ({rows}) as given"
+        return self._store(file, query, "record")
+
+    def _delimited_texts(self, file: File, path: Path, parsed: Sequence[Field]) -> str:
         layout = LAYOUTS[file.number]
         names = [*(field.name for field in layout.fields), "file_name", "file_date"]
-        contract = Table(
-            layout.table,
-            "record",
-            key=(),
-            domains=(),
-            columns=tuple(string(name, "") for name in names),
-        )
+        types = {field.name: _CONTRACT_TYPES[field.type] for field in parsed}
+        columns = tuple(Column(name, types.get(name, Type.STRING), "") for name in names)
+        contract = Table(layout.table, "record", key=(), domains=(), columns=columns)
         relation = read_files([path], contract, self.scratch, run_date=self.run_date)
         for field in layout.fields:
             if field.name not in relation.columns and field.end <= layout.lengths[0]:
@@ -182,10 +183,7 @@ class Reader:
             f"cast({name if name in relation.columns else 'null'} as varchar) as {name}"
             for name in names
         )
-        rows = f"select row_number() over () as line, {texts} from ({relation.query})"
-        origin = _origin(file, delivery) if delivery else _origin_from_columns(file)
-        query = f"select * exclude (file_name, file_date), {origin} from ({rows}) as given"
-        return self._store(file, query, "record")
+        return f"select row_number() over () as line, {texts} from ({relation.query})"
 
     def _store(self, file: File, texts: str, unit: Unit) -> int:
         layout, before = LAYOUTS[file.number], self.counts[file.number]
@@ -194,7 +192,7 @@ class Reader:
             f"select coalesce(max(record), 0) from {layout.relation}"
         ).fetchall()
         [(records,)] = self.db.execute(
-            f"insert into {layout.relation} {_typed(layout, texts, start)}"
+            f"insert into {layout.relation} {typed_records(layout, texts, start)}"
         ).fetchall()
         faults = self.db.execute(
             f"""select record - {start}, fault from {layout.relation}
@@ -204,12 +202,6 @@ class Reader:
             raise file.error(fault, row=line, unit=unit)
         self.counts[file.number] = before + records
         return int(records)
-
-
-def _ends_with_line_break(text: Path) -> bool:
-    with text.open("rb") as stream:
-        stream.seek(-1, os.SEEK_END)
-        return stream.read() in b"\r\n\x1a"
 
 
 def _origin(file: File, delivery: Delivery) -> str:
@@ -230,50 +222,3 @@ def _origin_from_columns(file: File) -> str:
         f"{day} || 'T0000000 ' || coalesce(upper({kind}), '') as delivery,"
         f" coalesce(given.file_name, {literal(file.name)}) as file_name, {day} as file_date"
     )
-
-
-def _typed(layout: Layout, texts: str, start: int) -> str:
-    names = [field.name for field in layout.fields]
-    cleaned = ", ".join(f"nullif(nullif({name}, ''), '~') as {name}" for name in names)
-    trimmed = ", ".join(f"trim({name}, ' ') as {name}" for name in names)
-    faults = " ".join(f"when {test} then {literal(fault)}" for test, fault in _faults(layout))
-    return f"""
-        select line + {start}, delivery, file_name, file_date, hash({", ".join(names)}),
-            case {faults} end, {", ".join(map(_value, layout.fields))}
-        from (select * replace ({cleaned}) from (select * replace ({trimmed}) from ({texts})))"""
-
-
-def _value(field: Field) -> str:
-    if field.type == TEXT:
-        return bare_mbi(field.name) if field.name in _MBIS else field.name
-    value = f"try_cast({field.name} as {field.type})"
-    if field.type == DATE:
-        return f"nullif(nullif({value}, date '1000-01-01'), date '9999-12-31')"
-    return value
-
-
-def _faults(layout: Layout) -> Iterator[tuple[str, str]]:
-    """Conditions with their messages. A shifted record puts ids in any field, so none is quoted."""
-    advice = "Correct it, or get the file again as CMS sent it."
-    yield (
-        "delivery is null",
-        "nothing says which delivery it came in. Add a column file_name with CMS's name for the"
-        " file, or file_date with a date such as 2025-01-31.",
-    )
-    for field in layout.fields:
-        name, shown = field.name, field.name.upper()
-        if name in _REQUIRED:
-            yield f"{name} is null", f"{shown} is blank. {advice}"
-        if name == "clm_adjsmt_type_cd":
-            yield (
-                f"coalesce({_value(field)}, -1) not in (0, 1, 2)",
-                f"{shown} is not 0, 1 or 2. {advice}",
-            )
-        elif field.type != TEXT:
-            wrong = f"try_cast({name} as {field.type}) is null"
-            if field.type == DATE:  # The cast alone would take 25-01-31 for the year 25.
-                wrong += f" or substr({name}, 5, 1) <> '-'"
-            yield (
-                f"{name} is not null and ({wrong})",
-                f"{shown} is not {_WANTED[field.type]}. {advice}",
-            )

@@ -10,8 +10,9 @@ from pathlib import Path
 import duckdb
 
 from sayan.connectors.base import Workspace
-from sayan.connectors.fhir import copies, files, versions
+from sayan.connectors.fhir import copies, faults, files, versions
 from sayan.errors import InputError
+from sayan.inputs.files.parquet import parquet_rows
 from sayan.sql.quoting import exact_path, literal, literals
 
 MAX_DOCUMENT_BYTES = 1 << 30
@@ -35,6 +36,7 @@ _ENTRIES = json.dumps(
                 "fullUrl": "varchar",
                 "resource": "json",
                 "request": {"method": "varchar", "url": "varchar"},
+                "response": {"status": "varchar"},
             }
         ]
     }
@@ -43,7 +45,6 @@ _LINKS = json.dumps({"link": [{"relation": "varchar", "url": "varchar"}]})
 # As text, a number keeps its digits: the JSON reader would take it through a float.
 # Inside a string, the quotes of this pattern are escaped, so it matches only real keys.
 _NUMBER = r'("value(?:Decimal)?"\s*:\s*)(-?[0-9][0-9.eE+-]*)'
-_AMOUNT = r'"amount"\s*:\s*\{[^{}]*"value"\s*:\s*"([^"]*)"'
 _CLAIMS = ("ExplanationOfBenefit", "Coverage")
 
 
@@ -71,12 +72,11 @@ def read(
         _store(db, _contents(levels[-2]), types, levels[-1])
     stored = " union all ".join(
         f"select * exclude (file_row_number), file_row_number * {_LEVELS} + {level} as number"
-        f" from read_parquet({exact_path(file)}, file_row_number = true)"
+        f" from {parquet_rows(file, 'file_row_number = true')}"
         for level, file in enumerate(levels)
     )
     db.execute(f"create view stored as {stored}")
-    _refuse_faults(db)
-    _refuse_two_cms_versions(db)
+    faults.refuse_faults(db)
     copies.date_files(workspace, export, found)
     copies.choose(db)
     _add_contained(db, types, folder / "contained.parquet")
@@ -140,13 +140,13 @@ def _store(db: duckdb.DuckDBPyConnection, rows: str, types: Collection[str], int
 
 def _file_with_containers(db: duckdb.DuckDBPyConnection, level: Path) -> Path | None:
     [(path,)] = db.execute(f"""
-        select min(path) from read_parquet({exact_path(level)}) as stored
+        select min(path) from {parquet_rows(level)} as stored
         join file on plain = stored.file where type in ('Bundle', '(list)')""").fetchall()
     return Path(path) if path else None
 
 
 def _contents(level: Path) -> str:
-    source = f"read_parquet({exact_path(level)})"
+    source = parquet_rows(level)
     return f"""
         select file, if(deletes, entry.request.url, entry.fullUrl) as url,
             if(deletes, coalesce(updated, 'infinity'), null) as deleted,
@@ -158,49 +158,12 @@ def _contents(level: Path) -> str:
                 from {source} where type = 'Bundle'
             )
         )
+        -- Only a request or a response may lack a resource. Any other such entry is counted.
         where deletes or entry.resource is not null
+            or (entry.request is null and entry.response is null)
         union all
         select file, null, null, unnest(from_json(body, '["json"]'))::varchar
         from {source} where type = '(list)'"""
-
-
-def _refuse_faults(db: duckdb.DuckDBPyConnection) -> None:
-    def first(what: str, condition: str) -> list[tuple[str, str, str]]:
-        return db.execute(f"""
-            select path, type, what
-            from (select distinct file, type, {what} as what from stored where {condition})
-            join file on plain = file order by all limit 1""").fetchall()
-
-    for path, kind, release in first("other_release", "other_release is not null"):
-        raise InputError(
-            f"one {kind} is FHIR {release}. Sayan reads R4 only. Export the data again"
-            " as R4; for BCDA, AB2D and Blue Button, use version 3 of the API.",
-            Path(path),
-        )
-    not_a_number = f"""type = 'ExplanationOfBenefit' and len(list_filter(
-        regexp_extract_all(body, {literal(_AMOUNT)}, 1),
-        lambda written: try_cast(written as decimal(24,6)) is null
-    )) > 0"""
-    for path, kind, _ in first("''", not_a_number):
-        raise InputError(
-            f"an {kind} has an amount that is not a number of at most 18 whole digits."
-            " Write it as JSON does, such as 1200.50.",
-            Path(path),
-        )
-
-
-def _refuse_two_cms_versions(db: duckdb.DuckDBPyConnection) -> None:
-    found = db.execute(f"""
-        select version, min(path)
-        from (select distinct file, {versions.CMS_VERSION} as version from stored)
-        join file on plain = file where version is not null group by all order by all""").fetchall()
-    if len(found) > 1:
-        raise InputError(
-            "is from version 2 of CMS's API, and the export also has version 3. They give one"
-            " Patient id to different people, and send each claim under a new id. Move version 2's"
-            " files out, or read them with another connector under another data_source.",
-            Path(found[0][1]),
-        )
 
 
 def _add_contained(db: duckdb.DuckDBPyConnection, types: Collection[str], into: Path) -> None:
@@ -229,7 +192,7 @@ def _add_contained(db: duckdb.DuckDBPyConnection, types: Collection[str], into: 
         create view resource as
         select type, id, scope, file, url, identifiers, counted, reason, body from outermost
         union all by name
-        select * from read_parquet({exact_path(into)})""")
+        select * from {parquet_rows(into)}""")
 
 
 def _notices(db: duckdb.DuckDBPyConnection) -> Iterator[str]:
