@@ -10,8 +10,9 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from sayan.engines import local
+from sayan.inputs.files.parquet import parquet_rows
 from sayan.pushing.ledger import Name
-from sayan.sql.quoting import exact_path, identifier
+from sayan.sql.quoting import identifier
 
 _PAID_COLUMNS = ("paid_amount", "total_paid")
 
@@ -118,4 +119,4 @@ def _paid_column(columns: Mapping[str, str]) -> str | None:
 
 
 def _query_of(file: Path) -> str:
-    return f"select * from read_parquet({exact_path(file)}, hive_partitioning = false)"
+    return f"select * from {parquet_rows(file)}"

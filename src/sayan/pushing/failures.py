@@ -1,20 +1,16 @@
 """Turns drivers' errors into Sayan's, without a password or a patient's value in them."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from urllib.parse import quote
 
+from sayan.credentials import without_secrets
 from sayan.errors import NO_ROOM, SayanError, TargetError
 from sayan.privacy import without_values
 from sayan.project.destinations import Address
 
-_SECRET_VARIABLE = re.compile("PASSWORD|PASSPHRASE|SECRET|TOKEN")
 _ABOUT_NAMES = ("23", "2B", "42", "55")
 """PostgreSQL's classes of error for constraints, dependents, privileges and locks."""
-_SHORTEST_SECRET = 4
-"""A variable with less, such as a flag, would blot out parts of ordinary words."""
 
 
 @contextmanager
@@ -28,7 +24,7 @@ def reported(address: Address, doing: str, advice: str, *, private: bool = False
         if isinstance(error, OSError) and error.errno in NO_ROOM:
             advice = "Free some disk space, and push again."
         original = getattr(error, "dbapi_exception", error)
-        message = _without_secrets(_message_of(original), address)
+        message = without_secrets(_message_of(original), address.secrets)
         state = getattr(original, "pgcode", None) or ""
         cause = _without_rows(message, state) if private else " ".join(message.split())
         raise TargetError(
@@ -51,14 +47,3 @@ def _without_rows(message: str, postgresql_state: str) -> str:
     quotes_names_only = postgresql_state.startswith(_ABOUT_NAMES)
     cause = cause.partition("\n")[0] if quotes_names_only else without_values(cause)
     return cause + (f" ({', '.join(views)})" if views else "")
-
-
-def _without_secrets(message: str, address: Address) -> str:
-    from_environment = [
-        value
-        for name, value in os.environ.items()
-        if _SECRET_VARIABLE.search(name) and len(value) >= _SHORTEST_SECRET
-    ]
-    for secret in sorted([*address.secrets, *from_environment], key=len, reverse=True):
-        message = message.replace(secret, "***").replace(quote(secret, safe=""), "***")
-    return message

@@ -10,8 +10,9 @@ from typing import Any
 import sqlalchemy
 from sqlalchemy.exc import ArgumentError, NoSuchModuleError
 
+from sayan.credentials import secrets_in, without_secrets
 from sayan.errors import ConfigError
-from sayan.inputs.remote.secrets import secrets_in, with_variables, without_secrets
+from sayan.inputs.remote.secrets import with_variables
 from sayan.privacy import without_values
 
 

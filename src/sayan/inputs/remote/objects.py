@@ -12,12 +12,12 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from sayan.copies import copy_path
+from sayan.credentials import without_secrets
 from sayan.errors import NO_ROOM, ConfigError, InputError, require_extra
 from sayan.inputs.files.find import TABLE_FORMAT_LOGS, table_format_error
 from sayan.inputs.files.names import is_ignored
 from sayan.inputs.files.watch import changed_file_error
 from sayan.inputs.remote.original import Original
-from sayan.inputs.remote.secrets import secrets_in, without_secrets
 
 _LIBRARIES = {"s3": "s3fs", "gs": "gcsfs", "az": "adlfs"}
 # Unless told, adlfs may not look for credentials at all.
@@ -166,7 +166,7 @@ def _version(entry: _Entry) -> str | None:
 
 
 def _failure(verb: str, error: Exception) -> str:
-    cause = without_secrets(str(error), secrets_in()).partition("\n")[0].rstrip(". ")
+    cause = without_secrets(str(error)).partition("\n")[0].rstrip(". ")
     return (
         f"cannot be {verb} ({cause or type(error).__name__}). Check the path, the network, and"
         " the credentials in the environment."

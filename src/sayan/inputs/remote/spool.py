@@ -18,8 +18,9 @@ import pyarrow.parquet
 from duckdb import DuckDBPyConnection
 
 from sayan.contract import Type
+from sayan.inputs.files.parquet import parquet_rows
 from sayan.inputs.files.text.dates import is_plain_date
-from sayan.sql.quoting import exact_path, identifier, literal
+from sayan.sql.quoting import identifier, literal
 
 _NUMBERS = {int, float, Decimal}
 _BYTES = {bytes, bytearray, memoryview}
@@ -76,7 +77,7 @@ def write_copy(
     db: DuckDBPyConnection, spool: Path, columns: Sequence[Column], texts: set[str], copy: Path
 ) -> None:
     """The columns named in `texts` become text, whatever they hold."""
-    rows = f"read_parquet({exact_path(spool)}, hive_partitioning = false)"
+    rows = parquet_rows(spool)
     values = []
     for place, column in enumerate(columns):
         value = _field(place)

@@ -1,6 +1,7 @@
 """Streams a PostgreSQL query's rows through ADBC, which gives them as Arrow."""
 
 from collections.abc import Callable
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ from sayan.inputs.remote.statements import Quoting
 
 QUOTING = Quoting('"', '"', frozenset(RESERVED_WORDS))
 _CENT = Decimal("0.01")
+_FIRST_DAY = pyarrow.scalar(date.min, pyarrow.date32())
+_LAST_DAY = pyarrow.scalar(date.max, pyarrow.date32())
 
 
 def connect(uri: str) -> Any:
@@ -54,7 +57,18 @@ def _converter(column: Any) -> Callable[[Any], Any]:
         return lambda cents: pyarrow.compute.multiply(cents.cast(pyarrow.decimal128(19)), _CENT)
     if _type_name(column) == "uuid" or pyarrow.types.is_interval(column.type):
         return lambda array: Column(column.name).as_text(array.to_pylist())
+    if pyarrow.types.is_date32(column.type):
+        return _finite_dates
     if isinstance(column.type, pyarrow.BaseExtensionType):
         # Such as numeric, whose digits come as text.
         return lambda array: array.storage
     return lambda array: array
+
+
+def _finite_dates(days: Any) -> Any:
+    """The driver passes on `infinity` as a day millions of years from now, or before it."""
+    compute = pyarrow.compute
+    is_outside = compute.or_(compute.less(days, _FIRST_DAY), compute.greater(days, _LAST_DAY))
+    if compute.any(is_outside).as_py():
+        raise ValueError("a date is infinite or out of range; make it null in a query")
+    return days
