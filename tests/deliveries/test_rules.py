@@ -120,6 +120,14 @@ CASES = {
         },
         [("A", 7), ("Z", 0)],
     ),
+    "a_partial_reversal_in_a_later_file": (
+        NET | {"combine": "by_key"},
+        {
+            "202401": [claim("A", 100), claim("B", 50)],
+            "202402": [claim("A", -30), claim("B", 50), claim("B", -20)],
+        },
+        [("A", 70), ("B", 30)],
+    ),
     "voided_after_netting": (
         NET,
         {

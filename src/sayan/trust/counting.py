@@ -34,7 +34,7 @@ class Admission:
 
 
 def shape(table: InputTable) -> structural.Shape:
-    return structural.Shape(table.contract, table.columns, table.label)
+    return structural.Shape(table.contract, table.columns, table.label, table.missing)
 
 
 def counts_table(tables: Iterable[InputTable]) -> Model:

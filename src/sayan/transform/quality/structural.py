@@ -55,10 +55,8 @@ class Shape:
     contract: Table
     columns: Mapping[str, str]
     label: str
-
-    @property
-    def missing(self) -> list[str]:
-        return [name for name in self.contract.types if name not in self.columns]
+    missing: Sequence[str]
+    """The contract's columns that it lacks."""
 
     @property
     def mistyped(self) -> list[str]:
