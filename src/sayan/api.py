@@ -15,9 +15,9 @@ from sayan.errors import ConfigError, TargetError, writing_in
 from sayan.inputs.frames import write_frames
 from sayan.interrupts import all_or_nothing
 from sayan.opening import open_project
+from sayan.paths import user_path
 from sayan.project import Options, Project
 from sayan.project.options import require_type
-from sayan.project.paths import user_path
 from sayan.project.project import bare_target
 from sayan.project.recall import built_from
 from sayan.pushing import push_after, push_to

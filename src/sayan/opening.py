@@ -5,9 +5,9 @@ from os import PathLike
 from pathlib import Path
 
 from sayan.engines import open_engine
+from sayan.paths import user_path
 from sayan.project import Options, Project
 from sayan.project.host import DBT_PROJECT_FILE, Host
-from sayan.project.paths import user_path
 from sayan.project.project import PROJECT_FILE, read_project
 from sayan.project.recall import last_settings
 

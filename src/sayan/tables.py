@@ -10,14 +10,15 @@ from typing import Any
 from sayan.engines import Engine, Target, local, open_engine
 from sayan.engines.base import Relation
 from sayan.errors import ConfigError, did_you_mean
-from sayan.sql.quoting import exact_path
+from sayan.paths import user_path
+from sayan.sql.quoting import parquet_rows
 
 
 def anchored(target: Target) -> Target:
     """The same target after a change of the working folder."""
     if target.session or "://" in target.address:
         return target
-    return replace(target, address=str(Path(target.address).expanduser().absolute()))
+    return replace(target, address=str(user_path(target.address).absolute()))
 
 
 class ResultTable:
@@ -37,7 +38,7 @@ class ResultTable:
         _library("pandas")
         with self._as_parquet() as file, local.connect(file.parent / "spill") as db:
             db.execute("set preserve_insertion_order = true")
-            return db.sql(f"from read_parquet({exact_path(file)}, hive_partitioning = false)").df()
+            return db.sql(f"from {parquet_rows(file)}").df()
 
     def to_polars(self) -> Any:
         polars = _library("polars")

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from sayan.cli import options
+from sayan.paths import user_path
 
 
 def report(
@@ -24,5 +25,5 @@ def report(
     from sayan.tools.report import write_report
 
     with options.engine_for(project, target, vars) as engine:
-        write_report(engine, output.expanduser(), source)
+        write_report(engine, user_path(output), source)
     say(f"Wrote {output}")

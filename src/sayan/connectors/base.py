@@ -18,6 +18,7 @@ from sayan.errors import InputError
 from sayan.inputs.files.find import files_under
 from sayan.inputs.files.formats import may_be_data
 from sayan.inputs.files.watch import Watch
+from sayan.paths import user_path
 from sayan.strict import Strict
 
 NO_TABLE = "(none)"
@@ -45,7 +46,7 @@ class Workspace:
         """
         if self.fetch and is_address(setting):
             return self.fetch(setting)
-        path = self.project / Path(setting).expanduser()
+        path = self.project / user_path(setting)
         with suppress(OSError):  # The connector says what it cannot list.
             files = [file for file in files_under(path) if file == path or may_be_data(file)]
             # A file is often named for its patient.

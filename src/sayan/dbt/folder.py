@@ -14,8 +14,8 @@ from sayan.dbt.feed import DbtFeed, Supplier
 from sayan.engines import Engine
 from sayan.errors import ConfigError, did_you_mean
 from sayan.inputs.feed import Feed
+from sayan.paths import user_path
 from sayan.project.host import DBT_PROJECT_FILE, Host
-from sayan.project.paths import user_path
 from sayan.project.settings import Variables
 from sayan.strict import parse_yaml, validate
 from sayan.transform.marts import BUILT_IN
@@ -109,7 +109,7 @@ class DbtFolder(Host):
     def _profile(self) -> tuple[Path, Mapping[str, Any]]:
         """From the first profiles.yml in dbt's order of places. There may be none."""
         named = _environment().get("DBT_PROFILES_DIR")
-        places = [Path(named)] if named else [self.path, Path("~/.dbt").expanduser()]
+        places = [Path(named)] if named else [self.path, user_path("~/.dbt")]
         files = [place / "profiles.yml" for place in places]
         file = next((file for file in files if os.access(file, os.F_OK)), None)
         if file is None:

@@ -18,6 +18,7 @@ from sayan.engines import open_engine
 from sayan.engines.base import Relation
 from sayan.errors import ConfigError, ModelError, SayanError, TargetError, require_extra
 from sayan.interrupts import interruptible
+from sayan.paths import user_path
 from sayan.project import Project
 from sayan.results import BuildResult, CheckResult
 from sayan.run.reach import Reach
@@ -126,7 +127,7 @@ def _existing_relations(project: Project) -> dict[tuple[str, str], Relation]:
             " database, build the connector with dbt itself into schema input_layer, and run"
             " `sayan build --target ...` in an empty folder."
         )
-    file = Path(target.address).expanduser()
+    file = user_path(target.address)
     if not file.parent.is_dir():
         raise TargetError(f"{file.parent} does not exist. Create it, or choose another --target.")
     if not file.exists() and target.address != ":memory:":

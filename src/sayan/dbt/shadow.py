@@ -14,6 +14,7 @@ from sayan.dbt.reference_tables import REFERENCE_TABLES
 from sayan.dbt.selectors import Node, mart_nodes, tuva_nodes
 from sayan.dbt.stand_in import StandIn
 from sayan.engines.duckdb import STORAGE_VERSION
+from sayan.paths import user_path
 from sayan.project import Project
 from sayan.project.host import DBT_PROJECT_FILE
 from sayan.transform.marts import BUILT_IN
@@ -30,7 +31,7 @@ _LOCAL_SETTINGS = ("schema", "threads", "settings", "config_options", "attach", 
 class Shadow:
     def __init__(self, project: Project, dbt: DbtFolder, folder: Path) -> None:
         self.folder = folder
-        self.database = Path(project.target.address).expanduser().absolute()
+        self.database = user_path(project.target.address).absolute()
         marts = [mart for name, mart in BUILT_IN.items() if name in project.marts]
         packages = find_packages(dbt, [mart.package for mart in marts if mart.package])
         installed = folder / OWN / "packages"

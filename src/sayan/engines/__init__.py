@@ -1,11 +1,10 @@
 """The engines that run queries. Nothing outside this package knows which one is running."""
 
-from pathlib import Path
-
 from sayan.engines.base import SparkSession, Target
 from sayan.engines.engine import Engine
 from sayan.engines.parts import Opener
 from sayan.errors import ConfigError, require_extra
+from sayan.paths import user_path
 
 __all__ = ["Engine", "SparkSession", "Target", "open_engine"]
 
@@ -33,7 +32,7 @@ def _opener_for(target: Target) -> Opener:
             " that starts with postgresql://, spark+local://, spark:// or sc://."
         )
 
-    path = Path(target.address).expanduser()
+    path = user_path(target.address)
     if target.address == ":memory:" or path.is_dir():
         raise ConfigError(f"The target {path} is not a file. Name one, such as sayan.duckdb.")
 

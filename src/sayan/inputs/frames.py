@@ -18,9 +18,8 @@ from sayan.engines import local
 from sayan.engines.base import UNTYPED
 from sayan.errors import InputError, QueryError, did_you_mean
 from sayan.inputs.files.names import column_names
-from sayan.inputs.files.parquet import parquet_rows
 from sayan.privacy import without_values
-from sayan.sql.quoting import identifier, literal
+from sayan.sql.quoting import identifier, literal, parquet_rows
 
 _VIEW = "frame"
 _FLOATS = ("FLOAT", "DOUBLE")

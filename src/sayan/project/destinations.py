@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from pydantic import BeforeValidator, Field
 
 from sayan.errors import ConfigError, did_you_mean
-from sayan.project.paths import user_path
+from sayan.paths import user_path
 from sayan.strict import Strict
 
 FORMS = {

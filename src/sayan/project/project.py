@@ -15,10 +15,10 @@ from sayan.copies import lasting_path
 from sayan.engines import SparkSession, Target
 from sayan.errors import ConfigError
 from sayan.inputs.deliveries.rule import Rule
+from sayan.paths import user_path
 from sayan.project.deliveries import delivery_rules
 from sayan.project.host import Host
 from sayan.project.options import Options
-from sayan.project.paths import user_path
 from sayan.project.settings import ProjectFile, Variables, as_date, mart_names
 from sayan.project.source_settings import RawSource
 from sayan.strict import parse_yaml, validate

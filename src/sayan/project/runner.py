@@ -12,8 +12,8 @@ from sayan.errors import ConfigError, QueryError, did_you_mean
 from sayan.inputs.copies import Copies
 from sayan.inputs.files import FILE_COLUMN, FileRelation
 from sayan.inputs.files.watch import Watch
+from sayan.paths import user_path
 from sayan.project.graph import ModelGraph
-from sayan.project.paths import user_path
 from sayan.project.project import PROJECT_FILE, Project
 from sayan.project.raw import RAW, SOURCE_FILE_COLUMN, raw_relation
 from sayan.project.raw_totals import count_files

@@ -13,9 +13,9 @@ from sayan.engines import local
 from sayan.errors import ConfigError, did_you_mean, printable
 from sayan.inputs.copies import Copies
 from sayan.inputs.files import FILE_COLUMN, FILE_NUMBER, FileRelation, read_files
-from sayan.inputs.files.find import files_under, is_ignored
-from sayan.inputs.files.names import contract_spelling
-from sayan.project.paths import user_path
+from sayan.inputs.files.find import files_under
+from sayan.inputs.files.names import contract_spelling, is_ignored
+from sayan.paths import user_path
 from sayan.project.project import PROJECT_FILE, Project
 from sayan.project.remote_sources import as_types, table_copy
 from sayan.sql.quoting import identifier, literal

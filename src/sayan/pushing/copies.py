@@ -10,9 +10,8 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from sayan.engines import local
-from sayan.inputs.files.parquet import parquet_rows
 from sayan.pushing.ledger import Name
-from sayan.sql.quoting import identifier
+from sayan.sql.quoting import identifier, parquet_rows
 
 _PAID_COLUMNS = ("paid_amount", "total_paid")
 

@@ -48,6 +48,11 @@ def exact_path(path: Path) -> str:
     return literal("".join(f"[{c}]" if c in "*?[" else c for c in str(path.absolute())))
 
 
+def parquet_rows(file: Path, *options: str) -> str:
+    """SQL for one file's rows. Left to itself, DuckDB makes columns of folders such as `type=a`."""
+    return f"read_parquet({', '.join([exact_path(file), 'hive_partitioning = false', *options])})"
+
+
 def column_types(columns: str) -> dict[str, str]:
     """Reads `a, b integer` as names and types. A column without a type is text."""
     found = re.findall(r"(\w+)(?: +(\w+(?:\(.*?\))?))?", columns)

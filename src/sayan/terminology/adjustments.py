@@ -1,8 +1,8 @@
 """Where a downloaded set's rows differ from those of the published file."""
 
+from sayan.sql.quoting import parquet_rows
 from sayan.terminology.bundled import BUNDLE
 from sayan.terminology.code_set import CodeSet
-from sayan.terminology.scans import parquet_scan
 
 _SHORTEST_PREFIX = 3
 _LONGEST_CODE = 7
@@ -35,7 +35,7 @@ def _with_later_diagnoses(query: str) -> str:
     """
     return f"""
         with published as ({query}),
-        diagnosis as (from {parquet_scan(BUNDLE / "icd_10_cm.parquet")}),
+        diagnosis as (from {parquet_rows(BUNDLE / "icd_10_cm.parquet")}),
         later as (
             select icd_10_cm from diagnosis
             where valid_from > (

@@ -4,8 +4,9 @@ from datetime import date
 from pathlib import Path
 from zlib import crc32
 
+from sayan.sql.quoting import parquet_rows
 from sayan.terminology.code_set import CodeSet, Origin, SetInForce
-from sayan.terminology.scans import csv_header, csv_scan, parquet_scan
+from sayan.terminology.scans import csv_header, csv_scan
 
 BUNDLE_HORIZON = date(2027, 3, 31)
 STATED_SETS_REVIEWED = date(2026, 12, 31)
@@ -29,7 +30,7 @@ def bundled_set(code_set: CodeSet) -> SetInForce | None:
     derived = BUNDLE / f"{code_set.name}.parquet"
     stated = _STATED / f"{code_set.name}.csv"
     if derived.exists():
-        query = f"select {columns} from {parquet_scan(derived)}"
+        query = f"select {columns} from {parquet_rows(derived)}"
         return _in_force(code_set, query, BUNDLE_HORIZON, derived)
     if stated.exists():
         query = f"select {columns} from {_stated_scan(stated)}"

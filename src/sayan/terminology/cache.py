@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from platformdirs import user_cache_path
 
+from sayan.paths import user_path
 from sayan.version import __version__
 
 CACHE_VARIABLE = "SAYAN_CACHE_DIR"
@@ -34,7 +35,7 @@ def package_of(name: str) -> str | None:
 
 def cache_folder() -> Path:
     chosen = os.environ.get(CACHE_VARIABLE)
-    return Path(chosen).expanduser() if chosen else user_cache_path("sayan", appauthor=False)
+    return user_path(chosen) if chosen else user_cache_path("sayan", appauthor=False)
 
 
 def bare_bucket(bucket: str) -> str:

@@ -8,11 +8,10 @@ from pathlib import Path
 import duckdb
 
 from sayan.errors import TerminologyError
-from sayan.sql.quoting import exact_path, literal
+from sayan.sql.quoting import exact_path, literal, parquet_rows
 from sayan.terminology.cache import Release
 from sayan.terminology.catalog import CODE_SETS
 from sayan.terminology.code_set import Origin, SetInForce, Terminology
-from sayan.terminology.scans import parquet_scan
 
 _KEY = "sayan"
 
@@ -39,7 +38,7 @@ def cached_sets(
 
 def _cached_set(db: duckdb.DuckDBPyConnection, name: str, file: Path, partial: bool) -> SetInForce:
     code_set = CODE_SETS[name]
-    query = f"select {', '.join(code_set.columns)} from {parquet_scan(file)}"
+    query = f"select {', '.join(code_set.columns)} from {parquet_rows(file)}"
     try:
         db.execute(f"describe {query}")
         [(stored,)] = db.execute(

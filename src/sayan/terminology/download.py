@@ -13,7 +13,7 @@ import duckdb
 from sayan.clock import default_run_time
 from sayan.engines import local
 from sayan.errors import ConfigError, TerminologyError, did_you_mean
-from sayan.sql.quoting import literal
+from sayan.sql.quoting import literal, parquet_rows
 from sayan.terminology.adjustments import adjusted
 from sayan.terminology.assets import asset_path, large_sets, names_by_position
 from sayan.terminology.cache import CACHE_VARIABLE, Release, cache_folder, package_of
@@ -24,7 +24,7 @@ from sayan.terminology.file_query import is_parquet, reading, set_query
 from sayan.terminology.folder import checked_query
 from sayan.terminology.mirrors import Fetched, FolderMirror, WebMirror
 from sayan.terminology.network import UnreachableError
-from sayan.terminology.scans import csv_header, parquet_scan, verify_gzip
+from sayan.terminology.scans import csv_header, verify_gzip
 from sayan.terminology.transfer import Transferred
 
 _UPDATED = "last_updated"
@@ -95,7 +95,7 @@ def _convert(name: str, fetched: Fetched, release: Release, finished: Path) -> O
         renamed = None if is_parquet(file) else names_by_position(name, csv_header(file))
         query = set_query(db, code_set, file, names=renamed, optional=dated_by, shown_as=label)
         db.execute(f"copy ({adjusted(code_set, query)}) to {literal(staged)} (format parquet)")
-        stored = f"select {', '.join(code_set.columns)} from {parquet_scan(staged)}"
+        stored = f"select {', '.join(code_set.columns)} from {parquet_rows(staged)}"
         stored, rows = checked_query(db, code_set, staged, stored, shown_as=label)
         if not rows:
             return Outcome(name, Status.EMPTY, note=f"{label} has no rows.")
@@ -114,6 +114,6 @@ def _last_update(db: duckdb.DuckDBPyConnection, staged: Path) -> date | None:
     day = f"try_cast(regexp_extract({_UPDATED}, '^[0-9]{{4}}-[0-9]+-[0-9]+') as date)"
     run_date = default_run_time().date()
     [(latest,)] = db.execute(
-        f"select max({day}) filter ({day} <= {literal(run_date)}) from {parquet_scan(staged)}"
+        f"select max({day}) filter ({day} <= {literal(run_date)}) from {parquet_rows(staged)}"
     ).fetchall()
     return latest if isinstance(latest, date) else None

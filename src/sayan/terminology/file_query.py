@@ -9,11 +9,11 @@ from pathlib import Path
 import duckdb
 
 from sayan.errors import TerminologyError, did_you_mean
-from sayan.sql.quoting import identifier
+from sayan.sql.quoting import identifier, parquet_rows
 from sayan.terminology.code_set import CodeSet
 from sayan.terminology.columns import column_sql, has_lost_zeros
 from sayan.terminology.mart_lists import CCSR_RANKS
-from sayan.terminology.scans import csv_header, csv_scan, parquet_scan
+from sayan.terminology.scans import csv_header, csv_scan
 
 _UNREADABLE = (duckdb.Error, OSError, EOFError, UnicodeDecodeError, csv.Error, zlib.error)
 
@@ -46,7 +46,7 @@ def set_query(
     """The declared columns, then `optional` as text. `names` stand in for a CSV file's header."""
     shown_as = shown_as or str(path)
     if is_parquet(path):
-        scan = parquet_scan(path)
+        scan = parquet_rows(path)
         relation = connection.sql(f"select * from {scan}")
         names, types = relation.columns, [str(stored_type) for stored_type in relation.types]
         values = [f"file.{identifier(name)}" for name in names]

@@ -9,6 +9,7 @@ from urllib.parse import quote
 import httpx
 
 from sayan.errors import ConfigError, TerminologyError
+from sayan.paths import user_path
 from sayan.terminology.assets import asset_folder, asset_path
 from sayan.terminology.cache import Release, bare_bucket
 from sayan.terminology.file_names import code_set_files
@@ -76,7 +77,7 @@ def open_mirror(source: str | None, release: Release) -> FolderMirror | WebMirro
     if "://" in source:
         address = bucket_address(source) if source.startswith("s3://") else source
         return WebMirror(address, release, is_publisher=False)
-    return FolderMirror(Path(source).expanduser(), release)
+    return FolderMirror(user_path(source), release)
 
 
 def bucket_address(place: str) -> str:

@@ -6,12 +6,12 @@ from zlib import crc32
 
 from sayan.engines import local
 from sayan.errors import TerminologyError
-from sayan.sql.quoting import typed_table
+from sayan.sql.quoting import parquet_rows, typed_table
 from sayan.terminology.catalog import CODE_SETS
 from sayan.terminology.code_set import CodeSet, Origin, Terminology
 from sayan.terminology.file_names import code_set_files
 from sayan.terminology.file_query import is_parquet, reading, set_query
-from sayan.terminology.scans import csv_header, parquet_scan
+from sayan.terminology.scans import csv_header
 
 REFERENCE_TABLES = {
     f"{schema}.{name}": name
@@ -97,7 +97,7 @@ def _whole_file(code_set: CodeSet, path: Path) -> str:
     """With the columns that Sayan has no use for, since a model may."""
     with reading(code_set, path), local.connect(spill=None, ordered=True) as db:
         is_typed = is_parquet(path)
-        names = db.sql(f"from {parquet_scan(path)}").columns if is_typed else csv_header(path)
+        names = db.sql(f"from {parquet_rows(path)}").columns if is_typed else csv_header(path)
         folded = [name.strip().lower() for name in names]
         plain = [name for name in folded if name.isidentifier() and folded.count(name) == 1]
         return set_query(db, replace(code_set, columns=tuple(plain)), path)

@@ -18,10 +18,6 @@ def verify_gzip(path: Path) -> None:
                 pass
 
 
-def parquet_scan(path: Path) -> str:
-    return f"read_parquet({exact_path(path)}, hive_partitioning = false)"
-
-
 def csv_header(path: Path) -> list[str]:
     with io.TextIOWrapper(open_unpacked(path), encoding="utf-8-sig", newline="") as text:
         return next(csv.reader(text), [])

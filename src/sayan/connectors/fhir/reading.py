@@ -12,8 +12,7 @@ import duckdb
 from sayan.connectors.base import Workspace
 from sayan.connectors.fhir import copies, faults, files, versions
 from sayan.errors import InputError
-from sayan.inputs.files.parquet import parquet_rows
-from sayan.sql.quoting import exact_path, literal, literals
+from sayan.sql.quoting import exact_path, literal, literals, parquet_rows
 
 MAX_DOCUMENT_BYTES = 1 << 30
 MAX_NESTING = 8

@@ -12,6 +12,7 @@ from sayan.engines.duckdb.private_copy import PrivateCopy
 from sayan.engines.duckdb.publisher import DuckDBPublisher
 from sayan.engines.parts import Dialect, Parts
 from sayan.errors import TargetError
+from sayan.paths import user_path
 
 __all__ = ["STORAGE_VERSION", "open_duckdb"]
 
@@ -22,7 +23,7 @@ class _OwnDialect(Dialect):
 
 
 def open_duckdb(target: Target, resources: ExitStack, *, write: bool) -> Parts:
-    path = Path(target.address).expanduser()
+    path = user_path(target.address)
     copy = PrivateCopy(path, resources) if write else None
     if copy:
         scratch = copy.folder

@@ -19,6 +19,7 @@ from sayan.engines.duckdb.attaching import (
 )
 from sayan.engines.parts import Connection
 from sayan.errors import SayanError, no_room_in
+from sayan.paths import user_path
 from sayan.sql.model import PUBLISHED_SCHEMAS
 from sayan.sql.quoting import identifier, literal
 
@@ -34,7 +35,7 @@ class DuckDBConnection(Connection):
     def __init__(
         self, target: Target, scratch: Path, resources: ExitStack, *, copy: Path | None
     ) -> None:
-        self._path = Path(target.address).expanduser()
+        self._path = user_path(target.address)
         self._is_writing = copy is not None
         self.label = str(self._path)
         self.scratch = scratch

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from sayan.errors import ConfigError
+from sayan.paths import user_path
 
 _DEFAULT_PORTS = {"spark": 7077, "sc": 15002}
 _FORMS = (
@@ -74,7 +75,7 @@ def local_folder(path: str) -> Path:
             " or Delta tables in cloud storage, build on DuckDB and copy the tables there with"
             " `sayan push`. See docs/push.md."
         )
-    return Path(path).expanduser().resolve()
+    return user_path(path).resolve()
 
 
 def missing_folder(label: str, remedy: str) -> ConfigError:

@@ -8,15 +8,6 @@ from sayan.errors import InputError
 from sayan.inputs.files.formats import is_readable, looks_like_data, unreadable
 from sayan.inputs.files.names import is_ignored
 
-__all__ = [
-    "TABLE_FORMAT_LOGS",
-    "FoundFiles",
-    "files_under",
-    "find_table_files",
-    "is_ignored",
-    "table_format_error",
-]
-
 # These formats keep replaced files beside the current ones, so reading all would repeat rows.
 TABLE_FORMAT_LOGS = ("_delta_log", ".hoodie", "metadata/*.metadata.json")
 

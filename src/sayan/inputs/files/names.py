@@ -5,17 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sayan.contract.table import Table
-from sayan.errors import InputError, printable
+from sayan.errors import InputError
 from sayan.inputs.files.limits import MAX_COLUMNS
 from sayan.inputs.table import OWN_PREFIX
-
-__all__ = [
-    "column_names",
-    "contract_spelling",
-    "is_ignored",
-    "printable",
-    "refuse_undecodable_name",
-]
 
 _IGNORED = (".", "~$", "_SUCCESS", "_temporary", "_committed_", "_started_", "__MACOSX")
 

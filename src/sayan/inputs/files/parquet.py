@@ -7,12 +7,7 @@ import duckdb
 from sayan.errors import InputError
 from sayan.inputs.files.names import column_names
 from sayan.inputs.files.parsed import ParsedFile, Reading, Scan, Selected
-from sayan.sql.quoting import exact_path, identifier
-
-
-def parquet_rows(file: Path, *options: str) -> str:
-    """SQL for one file's rows. Left to itself, DuckDB makes columns of folders such as `type=a`."""
-    return f"read_parquet({', '.join([exact_path(file), 'hive_partitioning = false', *options])})"
+from sayan.sql.quoting import exact_path, identifier, parquet_rows
 
 
 def read_parquet(file: Path, reading: Reading) -> ParsedFile:

@@ -13,6 +13,7 @@ from sqlalchemy.exc import ArgumentError, NoSuchModuleError
 from sayan.credentials import secrets_in, without_secrets
 from sayan.errors import ConfigError
 from sayan.inputs.remote.secrets import with_variables
+from sayan.paths import user_path
 from sayan.privacy import without_values
 
 
@@ -92,7 +93,7 @@ class Database:
         options: dict[str, Any] = {"connect_args": kind.arguments} if kind.arguments else {}
         if self._scheme == "sqlite":
             # Opened in the usual way, a file that is missing would be made.
-            file = (self._project / Path(url.database or "").expanduser()).absolute()
+            file = (self._project / user_path(url.database or "")).absolute()
             options = {"creator": lambda: sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)}
         try:
             return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool, **options)

@@ -18,9 +18,8 @@ import pyarrow.parquet
 from duckdb import DuckDBPyConnection
 
 from sayan.contract import Type
-from sayan.inputs.files.parquet import parquet_rows
 from sayan.inputs.files.text.dates import is_plain_date
-from sayan.sql.quoting import identifier, literal
+from sayan.sql.quoting import identifier, literal, parquet_rows
 
 _NUMBERS = {int, float, Decimal}
 _BYTES = {bytes, bytearray, memoryview}

@@ -12,12 +12,12 @@ from sayan.copies import DATABASE, copy_path
 from sayan.engines import local
 from sayan.errors import NO_ROOM, InputError, QueryError, SayanError
 from sayan.inputs.files.names import column_names, contract_spelling
-from sayan.inputs.files.parquet import parquet_rows
 from sayan.inputs.remote import through_adbc, through_sqlalchemy
 from sayan.inputs.remote.databases import Database
 from sayan.inputs.remote.original import Original
 from sayan.inputs.remote.spool import Column, write_copy
 from sayan.inputs.remote.statements import Quoting, name_parts, only_select
+from sayan.sql.quoting import parquet_rows
 
 
 @dataclass(frozen=True, kw_only=True)

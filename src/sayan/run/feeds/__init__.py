@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 
 from sayan.contract import INPUT_TABLES
 from sayan.copies import local_only
-from sayan.errors import ConfigError, InputError, did_you_mean
+from sayan.errors import ConfigError, InputError, did_you_mean, printable
 from sayan.inputs.feed import Feed, FileFeed
 from sayan.inputs.files import find_table_files
-from sayan.inputs.files.names import printable
 from sayan.inputs.files.watch import Watch
 from sayan.project.control_totals import control_totals_file
 from sayan.project.project import PROJECT_FILE

@@ -9,7 +9,7 @@ from sayan.inputs.feed import Feed
 from sayan.project.project import PROJECT_FILE
 from sayan.run.session import Session
 from sayan.sql.expressions import union_all
-from sayan.sql.quoting import exact_path
+from sayan.sql.quoting import parquet_rows
 from sayan.store.receipts import Receipts
 from sayan.strict import validate
 
@@ -62,8 +62,7 @@ def load_side_tables(
         earlier = {key for key, each in before.connectors.items() if name in each.side_tables}
         is_same = earlier == {run.key for run in own} and all(run.is_unchanged for run in own)
         if not (is_same and session.engine.find(relation)):
-            files = (exact_path(run.output.side_tables[name]) for run in own)
-            scans = (f"read_parquet({file}, hive_partitioning = false)" for file in files)
+            scans = (parquet_rows(run.output.side_tables[name]) for run in own)
             query = union_all(f"select * from {scan}" for scan in scans)
             session.engine.load(relation, query)
     return relations

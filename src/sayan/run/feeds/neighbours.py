@@ -8,10 +8,11 @@ from pathlib import Path, PurePath
 
 from sayan.contract import INPUT_TABLES
 from sayan.copies import lasting_path
+from sayan.errors import printable
 from sayan.inputs.copies import Copies
 from sayan.inputs.deliveries.dates import date_of_path
 from sayan.inputs.files.formats import looks_like_data
-from sayan.inputs.files.names import is_ignored, printable
+from sayan.inputs.files.names import is_ignored
 from sayan.project.project import PROJECT_FILE
 
 _MOST_NAMED = 5

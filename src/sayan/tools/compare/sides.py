@@ -10,6 +10,7 @@ from sayan.contract import CORE_TABLES
 from sayan.engines import Target, open_engine
 from sayan.engines.base import Relation
 from sayan.errors import ConfigError, TargetError
+from sayan.paths import user_path
 from sayan.sql.quoting import exact_path, identifier, literal
 from sayan.tools.compare.rules import TABLES_OF_0_18
 
@@ -90,7 +91,7 @@ class SideReader:
 
 
 def _local_path(target: Target) -> Path | None:
-    return None if "://" in target.address or target.session else Path(target.address).expanduser()
+    return None if "://" in target.address or target.session else user_path(target.address)
 
 
 def _folder(folder: Path, prefix: str | None) -> Side:

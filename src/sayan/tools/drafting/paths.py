@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 
 from sayan.inputs.deliveries.dates import MONTH_NAMES, Period, date_of_path, dates_of_paths
+from sayan.paths import user_path
 from sayan.project.sources import matching_files
 
 _PIECE = rf"(?:\d+|(?<![a-z])(?:{MONTH_NAMES}|q[1-4])(?![a-z]))"
@@ -27,9 +28,9 @@ def source_paths(
     """Such that later files are read too: the user's own folder or pattern, or one for the date."""
     whole = [Path(pattern) for pattern, found in given.items() if list(found) == list(files)]
     whole = [
-        path.expanduser()
+        user_path(path)
         for path in whole
-        if not folder.resolve().is_relative_to(path.resolve()) and not path.expanduser().is_file()
+        if not folder.resolve().is_relative_to(path.resolve()) and not user_path(path).is_file()
     ]
     is_dated_folder = whole and whole[0].is_dir() and date_of_path(PurePath(whole[0].name))
     if whole and not is_dated_folder:

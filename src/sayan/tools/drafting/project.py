@@ -13,6 +13,7 @@ from sayan.contract import INPUT_TABLES
 from sayan.engines import local
 from sayan.errors import InputError, SayanError
 from sayan.inputs.files.formats import looks_like_data
+from sayan.paths import user_path
 from sayan.privacy import without_values
 from sayan.project.project import PROJECT_FILE
 from sayan.project.sources import matching_files
@@ -111,7 +112,7 @@ def _draft_connectors(
     """Gives the files that are left to map."""
     taken: set[Path] = set()
     companions: dict[Path, str] = {}
-    for found in recognise(files, [Path(pattern).expanduser() for pattern in given]):
+    for found in recognise(files, [user_path(pattern) for pattern in given]):
         entry = {
             key: from_project(value, folder) if isinstance(value, Path) else value
             for key, value in found.settings.items()

@@ -13,7 +13,7 @@ from sayan.inputs.deliveries.combining import Combiner
 from sayan.inputs.deliveries.rule import Combine, Rule
 from sayan.inputs.destination import Destination
 from sayan.inputs.feed import Feed, Query
-from sayan.sql.quoting import identifier, literal
+from sayan.sql.quoting import identifier, literal, parquet_rows
 from sayan.tools.drafting.cents import in_dollars, is_in_cents
 from sayan.tools.drafting.joins import owner_of, parts_of
 from sayan.tools.drafting.profile import Field, RawTable
@@ -133,4 +133,4 @@ class _Drafted(Feed):
 
     @property
     def rows(self) -> Query:
-        return Query(f"select * from read_parquet({literal(self._stored)})")
+        return Query(f"select * from {parquet_rows(self._stored)}")
