@@ -1,13 +1,16 @@
 import os
-import subprocess
-import sys
 from inspect import signature
 from tempfile import TemporaryDirectory
+from zlib import crc32
 
 import duckdb
 import pytest
 
-from tests.support.builds import Copies, SharedBuilds, batch_of, build_rows
+from tests.support.builds import SharedBuilds, batch_of, build_rows
+from tests.support.commands import run_here, run_in_a_process
+from tests.support.reading import LAST_FILE, Copies
+
+FOLDERS_THAT_SHARE_A_BUILD = {"cli", "push", "report"}
 
 
 def pytest_addoption(parser):
@@ -20,14 +23,24 @@ def pytest_addoption(parser):
 
 
 def shares_a_build(item):
-    builds_alone = {"build", "check", "cli", "tmp_path"} & {*signature(item.function).parameters}
+    own = {"build", "check", "cli", "cli_process", "tmp_path"}
+    builds_alone = own & {*signature(item.function).parameters}
     return not builds_alone and bool(batch_of(item) or item.get_closest_marker("batched"))
+
+
+def group_of(item):
+    """One worker runs a whole group, so that what its tests share is built once."""
+    if batch := batch_of(item):
+        return f"rows-{crc32(batch.encode())}"
+    folder = item.path.parent.name
+    return folder if folder in FOLDERS_THAT_SHARE_A_BUILD else f"{folder}-{item.path.stem}"
 
 
 def pytest_collection_modifyitems(config, items):
     chosen = config.getoption("engine")
     for item in items:
-        if (marker := item.get_closest_marker("slow_on")) and chosen in marker.args:
+        item.add_marker(pytest.mark.xdist_group(group_of(item)))
+        if any(chosen in marker.args for marker in item.iter_markers("slow_on")):
             item.add_marker("slow")
 
     def runs(item):
@@ -49,6 +62,7 @@ def pytest_configure(config):
     cache = TemporaryDirectory(prefix="sayan-cache-")
     config.add_cleanup(cache.cleanup)
     os.environ["SAYAN_CACHE_DIR"] = cache.name
+    config.add_cleanup(LAST_FILE.close)
     config.addinivalue_line("markers", "only_on(*engines): the engines that a test is about")
     config.addinivalue_line("markers", "slow_on(*engines): counts as `slow` on these alone")
     config.addinivalue_line(
@@ -115,13 +129,12 @@ def built(request, shared_builds):
 
 
 @pytest.fixture
-def cli(tmp_path):
-    """Runs the command line in the test's folder."""
+def cli(tmp_path, capfd):
+    """Runs the command line in the test's folder, and in this process."""
+    return lambda *arguments, cwd=tmp_path: run_here(arguments, cwd, capfd)
 
-    def run(*arguments, cwd=tmp_path):
-        command = [sys.executable, "-m", "sayan", *map(str, arguments)]
-        done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
-        assert "Traceback" not in done.stderr, done.stderr
-        return done
 
-    return run
+@pytest.fixture
+def cli_process(tmp_path):
+    """Half a second slower. For locks, and for what libraries log, which pytest would divert."""
+    return lambda *arguments, cwd=tmp_path: run_in_a_process(arguments, cwd)

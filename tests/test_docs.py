@@ -26,8 +26,9 @@ def words(text):
     return " ".join(text.split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=lambda page: page.name)
-def test_examples_run(page, cli, tmp_path):
+def test_examples_run(page, cli_process, tmp_path):
     folder, output = tmp_path, ""
     for language, title, text in BLOCK.findall(page.read_text()):
         if title == "output":
@@ -45,7 +46,7 @@ def test_examples_run(page, cli, tmp_path):
                 if program == "cd":
                     folder = (folder / arguments[0]).resolve()
                 elif program == "sayan":
-                    done = cli(*arguments, cwd=folder)
+                    done = cli_process(*arguments, cwd=folder)
                     status = re.search(r"# .*exits (\d)", line)
                     assert done.returncode == int(status[1] if status else 0), (line, done.stderr)
                     output = done.stdout + done.stderr

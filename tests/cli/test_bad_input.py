@@ -1,11 +1,14 @@
 """Each mistake ends with a message naming its cause, and leaves Core as it was."""
 
 import json
+from hashlib import sha256
 
 import duckdb
 import pytest
 
 HEADER = "claim_id,claim_line_number,paid_amount,data_source\n"
+# Most cases start from the same file, and reading all its tables is slow.
+_TABLES_BY_DIGEST = {}
 
 
 def files_in(folder):
@@ -16,6 +19,13 @@ def content(path):
     """A database is the same if all is but its list of runs, which records failed ones."""
     if path.suffix != ".duckdb":
         return path.read_bytes()
+    digest = sha256(path.read_bytes()).digest()
+    if digest not in _TABLES_BY_DIGEST:
+        _TABLES_BY_DIGEST[digest] = tables_in(path)
+    return _TABLES_BY_DIGEST[digest]
+
+
+def tables_in(path):
     with duckdb.connect(path, read_only=True) as db:
         tables = db.sql("select schema_name, table_name from duckdb_tables()").fetchall()
         return {
@@ -69,6 +79,7 @@ def test_a_wrong_file(refused, project, name, text, words):
     assert [word for word in [name, *words] if word not in message] == [], message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "words"),
     [
@@ -81,7 +92,6 @@ def test_a_wrong_key_holds_the_source(cli, project, text, words):
     def core():
         return {k: rows for k, rows in content(project / "sayan.duckdb").items() if k[0] == "core"}
 
-    cli("build", "--as-of", "2025-01-15")
     before = core()
     (project / "pharmacy_claim.csv").write_text(text)
     done = cli("build", "--fill-missing", "--as-of", "2025-01-15")
@@ -96,11 +106,11 @@ def test_a_failed_first_build_leaves_no_target_and_answers_in_json(refused, proj
     assert "paid_amount" in json.loads(refused("--json").stdout)["message"]
 
 
-def test_a_target_that_another_process_holds(cli, project):
+def test_a_target_that_another_process_holds(cli_process, project):
     before = files_in(project)
     # Not `refused`: reading the file in this process would release the lock.
     with duckdb.connect(project / "sayan.duckdb"):
-        done = cli("build")
+        done = cli_process("build")
     assert done.returncode == 2
     assert "another process" in done.stderr
     assert files_in(project) == before

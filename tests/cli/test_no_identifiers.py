@@ -4,13 +4,11 @@ import gzip
 import io
 import json
 import re
-import sys
 
 import duckdb
 import openpyxl
 import pytest
 
-from sayan.cli import main
 from tests.project.projects import PATIENT, write_files
 
 NAME, ID, MBI, BORN = "Zyxwv", "98765432109", "7ZQ4ZQ5ZQ73", "1947-08-23"
@@ -113,15 +111,12 @@ BAD_INPUTS = {
 
 
 @pytest.fixture
-def output(tmp_path, monkeypatch, capfd):
-    """All that a command prints. In this process, since starting one for each case is slow."""
+def output(cli):
+    """The status of a command, and all that it prints."""
 
     def run(*arguments):
-        monkeypatch.chdir(tmp_path)
-        monkeypatch.setattr(sys, "argv", ["sayan", *arguments])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code, " ".join("".join(capfd.readouterr()).split())
+        done = cli(*arguments)
+        return done.returncode, " ".join((done.stdout + done.stderr).split())
 
     return run
 

@@ -37,7 +37,7 @@ def hooks_by_run(folder):
     return [hooks for (hooks,) in rows(folder, fired)]
 
 
-def test_a_connector_runs_unchanged_and_failures_are_told_truly(folder, cli):
+def test_a_connector_runs_unchanged_and_failures_are_told_truly(folder, cli_process):
     before = contents(write_files(folder, HOOKS))
     result = sayan.build(folder, as_of="2025-01-15")
 
@@ -63,18 +63,18 @@ def test_a_connector_runs_unchanged_and_failures_are_told_truly(folder, cli):
     del after["acme.duckdb"]
     assert after == before
     assert (folder / "acme.duckdb").stat().st_mode & 0o077 == 0
-    assert "M2" in cli("query", "select * from reports.high_cost", cwd=folder).stdout
+    assert "M2" in cli_process("query", "select * from reports.high_cost", cwd=folder).stdout
 
     paid = "select sum(paid_amount)::double from core.medical_claim"
     write_files(folder, {"data/claims.csv": FILES["data/claims.csv"] + "C2,M2,2024-05-01,100\n"})
-    done = cli("build", cwd=folder)
+    done = cli_process("build", cwd=folder)
     assert done.returncode == 2
     assert "unique_medical_claim_claim_id" in done.stderr
     assert rows(folder, paid) == [(2625.5,)]
 
     write_files(folder, {"data/claims.csv": FILES["data/claims.csv"] + "C3,M2,2024-05-01,100\n"})
     options = ("--as-of", "2025-01-15", "--gate", "off", "--full-refresh")
-    done = cli("build", *options, "--vars", "{high_cost: no_such_column}", cwd=folder)
+    done = cli_process("build", *options, "--vars", "{high_cost: no_such_column}", cwd=folder)
     assert done.returncode == 1
     assert "Run 2 is published, but dbt failed" in done.stderr
     assert "no_such_column" in done.stderr
@@ -124,7 +124,7 @@ def test_a_model_outside_the_project_calls_tuvas_macros_and_is_not_written_over(
     assert (folder / "../common/called.sql").read_text() == model
 
 
-def test_the_input_layer_can_be_built_alone_and_filled_from_a_local_bucket(folder, cli):
+def test_the_input_layer_can_be_built_alone_and_filled_from_a_local_bucket(folder, cli_process):
     hook = "{{ the_tuva_project.load_seed('bucket/v1', 'fills.csv', headers=true) }}"
     seed = f"""
 seeds:
@@ -136,7 +136,9 @@ seeds:
     files = {"bucket/v1/fills.csv_0": FILES["seeds/fills.csv"], "seeds/_seeds.yml": seed}
     write_files(folder, files | {"seeds/fills.csv": "fill,member,filled\n"})
 
-    done = cli("build", "--select", "path:seeds", "package:acme,tag:input_layer", cwd=folder)
+    done = cli_process(
+        "build", "--select", "path:seeds", "package:acme,tag:input_layer", cwd=folder
+    )
     assert done.returncode == 0, done.stderr
     assert "Core was not rebuilt" in done.stdout
     assert rows(folder, "select claim_id from input_layer.pharmacy_claim") == [("F1",)]

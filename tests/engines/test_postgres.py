@@ -182,18 +182,18 @@ def test_query_and_export(target, cli, tmp_path):
         assert [row["x_old"] for row in csv.DictReader(file)] == ["a"]
 
 
-def test_the_password_is_in_no_output_and_not_in_the_history(target, cli, tmp_path):
-    done = cli("build", delivery(tmp_path, 20), "--target", target, "--json")
+def test_the_password_is_in_no_output_and_not_in_the_history(target, cli_process, tmp_path):
+    done = cli_process("build", delivery(tmp_path, 20), "--target", target, "--json")
     assert json.loads(done.stdout)["target"].startswith("postgresql://sayan@127.0.0.1:")
     assert PASSWORD not in done.stdout + done.stderr + str(ask(target, "table data_quality.run"))
 
 
-def test_a_server_that_cannot_be_reached_or_entered_gets_one_line(engine, cli, tmp_path):
+def test_a_server_that_cannot_be_reached_or_entered_gets_one_line(engine, cli_process, tmp_path):
     folder = delivery(tmp_path, 10)
     unreachable = f"postgresql://sayan:secret@127.0.0.1:{free_port()}/db"
     refused = engine.address("postgres").replace(PASSWORD, "secret")
     for target, cause in ((unreachable, "refused"), (refused, "password authentication")):
-        done = cli("build", folder, "--target", target)
+        done = cli_process("build", folder, "--target", target)
         assert (done.returncode, done.stderr.count("\n")) == (2, 1)
         assert cause in done.stderr
         assert "secret" not in done.stderr

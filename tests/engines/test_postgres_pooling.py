@@ -48,7 +48,7 @@ def left_behind(target):
         return [found for db in clients for (found,) in db.execute(SESSION_STATE)]
 
 
-def test_no_command_leaves_anything_on_the_pools_connections(target, cli, tmp_path):
+def test_no_command_leaves_anything_on_the_pools_connections(target, cli_process, tmp_path):
     sayan.build(delivery(tmp_path, 10, x_old="a"), target=target, **QUICK)
     assert left_behind(target) == []
 
@@ -68,7 +68,7 @@ def test_no_command_leaves_anything_on_the_pools_connections(target, cli, tmp_pa
     assert ask(target, TOTALS) == [(20, 20, 20)]
     assert left_behind(target) == []
 
-    assert cli("rollback", "--target", target, cwd=second).returncode == 0
+    assert cli_process("rollback", "--target", target, cwd=second).returncode == 0
     assert ask(target, TOTALS) == [(10, 10, 10)]
     assert left_behind(target) == []
 
@@ -76,7 +76,7 @@ def test_no_command_leaves_anything_on_the_pools_connections(target, cli, tmp_pa
     lent = """select sum(paid_amount) as paid, pg_advisory_lock(1) is null as unlocked
         from core.medical_claim join terminology.calendar on full_date = claim_start_date
         left join terminology.race on false"""
-    assert "10" in cli("query", lent, "--target", target).stdout
+    assert "10" in cli_process("query", lent, "--target", target).stdout
     with open_engine(Target(target)) as engine:
         engine.export(engine.find("core.cost"), tmp_path / "cost.csv")
         write_report(engine, tmp_path / "report.html", None)

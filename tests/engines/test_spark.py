@@ -146,11 +146,13 @@ def test_expressions_give_what_they_give_on_duckdb(engine):
         ("spark://127.0.0.1:{port}?folder=s3a://key:secret@bucket/t", "`sayan push`"),
     ],
 )
-def test_what_is_missing_is_said_in_one_line(target, cause, cli, tmp_path, monkeypatch):
+def test_what_is_missing_is_said_in_one_line(target, cause, cli_process, tmp_path, monkeypatch):
     Deliveries(tmp_path / "project", None).deliver(payer("a", 1))
     monkeypatch.setenv("JAVA_HOME", str(tmp_path / "no-java"))
     with closed_port() as port:
-        done = cli("build", "project", "--target", target.format(folder=tmp_path / "t", port=port))
+        done = cli_process(
+            "build", "project", "--target", target.format(folder=tmp_path / "t", port=port)
+        )
     (line,) = done.stderr.splitlines()
     assert done.returncode == 2
     assert cause in line

@@ -104,8 +104,8 @@ def test_a_later_format_is_refused(source, postgres):
         source.push(postgres, "core.patient")
 
 
-def test_a_wrong_password_is_not_printed(source, postgres, cli):
-    done = cli("push", postgres.address.replace(PASSWORD, "wr0ng%2Fone"), "--json")
+def test_a_wrong_password_is_not_printed(source, postgres, cli_process):
+    done = cli_process("push", postgres.address.replace(PASSWORD, "wr0ng%2Fone"), "--json")
 
     assert done.returncode == 2
     assert "password authentication failed" in done.stderr

@@ -5,6 +5,8 @@ import pytest
 from sayan import ConfigError
 from tests.refresh.deliveries import payer
 
+pytestmark = pytest.mark.slow
+
 CHART = {"patient": [{"person_id": "P1", "patient_id": "P1", "data_source": "a"}]}
 
 
@@ -29,7 +31,7 @@ def held(new_project):
 )
 def test_input_that_a_check_loaded_its_own_way_is_not_promoted(held, options, settings, words):
     held.configure(settings)
-    held.check(**options)
+    held.check(select="tag:dq_structural", **options)
     held.configure("")
     with pytest.raises(ConfigError, match=f"{words}.*Run `sayan build`"):
         held.promote()

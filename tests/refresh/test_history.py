@@ -27,11 +27,14 @@ def planted(source):
     return {name: [rows[0] | ids | own[name]] for name, rows in payer(source, 1).items()}
 
 
-def test_failed_runs_change_only_the_history_and_no_output_names_a_patient(new_project, cli):
+@pytest.mark.slow_on("duckdb")
+def test_failed_runs_change_only_the_history_and_no_output_names_a_patient(
+    new_project, cli_process
+):
     project, printed = new_project(), []
 
     def command(status, *arguments):
-        done = cli(*arguments, "--target", project.target, cwd=project.folder)
+        done = cli_process(*arguments, "--target", project.target, cwd=project.folder)
         assert done.returncode == status, done.stderr
         printed.append(done.stdout + done.stderr)
 

@@ -8,15 +8,14 @@ share one build, each under a data source of its own.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-import duckdb
 import pytest
 
 import sayan
 from sayan.contract import INPUT_TABLES
-from sayan.engines import Target, open_engine
-from sayan.sql.model import rename_relations
+from sayan.engines import Target
 from sayan.sql.quoting import literal
 from tests.support.code_sets import USUAL_SETS, write_code_sets
+from tests.support.reading import LAST_FILE
 from tests.support.rows import write_inputs
 
 RUN_DATE = "2025-01-15"
@@ -38,11 +37,11 @@ class Built:
         """Rows of any portable query. Schemas go by their names without a prefix."""
         if self.fetch:
             return self.fetch(sql)
-        with open_engine(self.target) as engine:
+        with LAST_FILE.open(self.target) as engine:
             return engine.rows(sql)
 
     def columns(self, relation):
-        with open_engine(self.target) as engine:
+        with LAST_FILE.open(self.target) as engine:
             return engine.columns(f"select * from {relation}")
 
     def rows(self, relation, columns, *, where="true", order=None):
@@ -57,24 +56,6 @@ class Built:
         if not order:
             found.sort(key=lambda row: [(value is None, value) for value in row])
         return [row[0] if len(row) == 1 else row for row in found]
-
-
-class Copies:
-    """Answers queries from a DuckDB copy of each relation, made when it is first named."""
-
-    def __init__(self, target, folder):
-        self._target, self._folder = target, folder
-
-    def __call__(self, sql):
-        with duckdb.connect() as db:
-            return db.execute(rename_relations(sql, self._copy)).fetchall()
-
-    def _copy(self, name):
-        file = self._folder / f"{name}.parquet"
-        if not file.exists():
-            with open_engine(self._target) as engine:
-                engine.export(engine.find(name), file)
-        return literal(file)
 
 
 def build_rows(folder, target, *, as_of=RUN_DATE, code_sets=USUAL_SETS, types=None, **given):

@@ -2,6 +2,7 @@
 
 import json
 from datetime import date
+from functools import cache
 
 import duckdb
 
@@ -76,23 +77,25 @@ def fill(claim_id, dispensed, *, n=1, **columns):
     return {**MEMBER, "claim_id": claim_id, "claim_line_number": n, **dates, **columns}
 
 
+@cache
+def _writer():
+    return duckdb.connect()
+
+
 def write_parquet(path, rows, types):
     """Write rows with the columns in `types`, and any further ones as text."""
     types = {name: "varchar" for row in rows for name in row if name not in types} | types
     texts = [{k: v if v is None else str(v) for k, v in row.items()} for row in rows]
-    lines = path.with_suffix(".json")
-    lines.write_text(json.dumps([[row.get(name) for name in types] for row in texts]))
+    cells = json.dumps([[row.get(name) for name in types] for row in texts])
     columns = ", ".join(
         f"cast(cells[{place}] as {kind}) as {identifier(name)}"
         for place, (name, kind) in enumerate(types.items(), 1)
     )
-    source = (
-        "select unnest(from_json(content, '[[\"varchar\"]]')) as cells"
-        f" from read_text({literal(lines)})"
+    source = """select unnest(from_json($cells, '[["varchar"]]')) as cells"""
+    _writer().execute(
+        f"copy (select {columns} from ({source})) to {literal(path)} (format parquet)",
+        {"cells": cells},
     )
-    with duckdb.connect() as db:
-        db.execute(f"copy (select {columns} from ({source})) to {literal(path)} (format parquet)")
-    lines.unlink()
 
 
 def write_inputs(folder, tables, types=None):
