@@ -4,14 +4,18 @@ READY := .venv/.ready
 DBT := .venv/dbt
 OLDER := .venv/older-duckdb
 BENCH ?= build check usage
+COVERAGE_TESTS ?= -n auto
 
-.PHONY: demo test test-engines test-postgres test-spark test-dbt bench lint reference
+.PHONY: demo test test-long test-engines test-postgres test-spark test-dbt coverage bench lint reference
 
 demo: .venv/.base
 	$(BIN)/sayan demo
 
-test: $(READY) $(OLDER)/.ready
-	SAYAN_OLDER_DUCKDB=$(OLDER) $(BIN)/pytest -n auto
+test: $(READY)
+	$(BIN)/pytest -n auto -m 'not slow'
+
+test-long: $(READY) $(OLDER)/.ready
+	SAYAN_OLDER_DUCKDB=$(OLDER) $(BIN)/pytest -n auto -m slow
 
 test-engines: test-postgres test-spark
 
@@ -23,6 +27,9 @@ test-spark: .venv/.spark
 
 test-dbt: $(DBT)/.ready
 	$(DBT)/bin/pytest tests/dbt
+
+coverage: $(READY) $(OLDER)/.ready
+	SAYAN_OLDER_DUCKDB=$(OLDER) $(BIN)/pytest --cov $(COVERAGE_TESTS)
 
 bench: .venv/.base
 	$(BIN)/python benchmarks/build.py $(BENCH)

@@ -133,6 +133,7 @@ def test_a_months_file_holds_what_one_plan_paid_in_that_month(folder, name):
         assert {f"demo_commercial_{day:%Y%m}.parquet" for day in (first, last)} == {file}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CLAIMS)
 def test_adjusted_and_voided_claims_are_set_aside(demo, built_demo, name):
     [(replaced, void, paid)] = demo.execute(f"""
@@ -200,6 +201,7 @@ def test_every_npi_is_listed_and_passes_the_luhn_check(demo):
         assert (sum(digits[::2]) + sum(sum(divmod(2 * d, 10)) for d in digits[1::2])) % 10 == 0
 
 
+@pytest.mark.slow
 def test_the_ehr_fills_every_clinical_table_and_stays_small(built_demo):
     counts = [
         built_demo.query(f"select count(*) from core.{name} where data_source = 'demo_ehr'")[0][0]
@@ -210,11 +212,13 @@ def test_the_ehr_fills_every_clinical_table_and_stays_small(built_demo):
     assert sum(counts) < built_demo.result.tables["core.medical_claim"] / 10
 
 
+@pytest.mark.slow
 def test_every_file_and_model_is_used(built_demo):
     assert built_demo.result.filled_columns == {}
     assert [text for text in built_demo.result.notices if "was not" in text] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("parent", "columns"),
     [
@@ -235,6 +239,7 @@ def test_clinical_rows_point_at_rows_that_exist(built_demo, parent, columns):
     assert set() < set(built_demo.query(used)) <= set(built_demo.query(ids(parent)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "column"),
     [
@@ -256,11 +261,13 @@ def ehr_failures(built):
     return {f.test_name for f in findings if f.data_source == "demo_ehr" and f.failed_count}
 
 
+@pytest.mark.slow
 def test_every_source_is_promoted_and_no_total_is_suspect(built_demo):
     assert [each.decision for each in built_demo.result.decisions] == ["promoted"] * 3
     assert built_demo.result.quality.failed_metrics == []
 
 
+@pytest.mark.slow
 def test_the_tutorials_mapping_fixes_the_planted_faults(built_demo, fixed_demo):
     assert ehr_failures(built_demo) == {
         "patient__sex_invalid",
@@ -269,6 +276,7 @@ def test_the_tutorials_mapping_fixes_the_planted_faults(built_demo, fixed_demo):
     assert ehr_failures(fixed_demo) == set()
 
 
+@pytest.mark.slow
 def test_once_fixed_the_mapped_patients_are_the_plans_members(fixed_demo):
     columns = "person_id, last_name, sex, birth_date, death_date, death_flag, zip_code"
     patients = fixed_demo.rows("patient", columns, where="data_source = 'demo_ehr'")
@@ -278,6 +286,7 @@ def test_once_fixed_the_mapped_patients_are_the_plans_members(fixed_demo):
     assert statuses == ["active", "declined", "invited", None]
 
 
+@pytest.mark.slow
 def test_pmpm_adds_up_to_the_cost_table(built_demo):
     parts = "inpatient_pmpm + outpatient_pmpm + office_based_pmpm + ancillary_pmpm + other_pmpm"
     [(rows, months, paid, rounding)] = built_demo.query(f"""

@@ -3,9 +3,12 @@ from decimal import Decimal
 from pathlib import Path
 
 import duckdb
+import pytest
 
 import sayan
 from tests.support.reference_data import SHARED, needs_reference_data
+
+pytestmark = pytest.mark.slow
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 

@@ -195,6 +195,7 @@ def test_a_disabled_domain_adds_no_column_and_is_reported(build):
     ]
 
 
+@pytest.mark.slow_on("duckdb")
 @pytest.mark.parametrize(("prefix", "strip"), [("Custom_", False), ("é. %'", True)])
 def test_any_prefix_in_any_case_replaces_the_default(build, prefix, strip, engine):
     name = f"{prefix.upper()}origin"
@@ -208,6 +209,7 @@ def test_any_prefix_in_any_case_replaces_the_default(build, prefix, strip, engin
         assert built.rows(table, quoted([final]))[0] == "v"
 
 
+@pytest.mark.slow_on("duckdb")
 def test_a_change_needs_only_a_rebuild_and_a_refused_one_changes_nothing(build, engine):
     target = engine.new_target()
 

@@ -86,12 +86,14 @@ def core_rows(built):
     return found
 
 
+@pytest.mark.slow_on("duckdb")
 def test_row_order_changes_nothing(build, base, tables):
     shuffled = {name: Random(2).sample(rows, len(rows)) for name, rows in tables.items()}
     before, after = core_rows(base), core_rows(build(**shuffled))
     assert [table for table in before if before[table] != after[table]] == []
 
 
+@pytest.mark.slow
 def test_other_members_and_sources_change_no_row(build, base, tables):
     neighbours = population(Random(3), "first", range(150, 190))
     namesakes = population(Random(4), "earlier", range(40))

@@ -22,6 +22,7 @@ def write_plan(folder):
     write_files(folder, {"models/lines.sql": MART})
 
 
+@pytest.mark.slow
 def test_opening_gives_what_the_run_gave(tmp_path, engine):
     target, prefix = engine.new_target(), {"tuva_schema_prefix": "p"}
     write_plan(tmp_path)
@@ -56,6 +57,7 @@ def test_opening_makes_no_target(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_explain_sql_prints_queries_that_run(tmp_path, cli):
     write_plan(tmp_path)
     sayan.build(tmp_path, as_of="2025-03-17", fill_missing=True)

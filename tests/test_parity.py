@@ -13,8 +13,7 @@ import sayan
 from tests.support.code_sets import write_code_sets
 from tests.support.reference_data import SHARED, needs_reference_data
 
-pytestmark = needs_reference_data
-
+pytestmark = [needs_reference_data, pytest.mark.slow]
 PARITY = SHARED / "data" / "parity"
 TERMINOLOGY = SHARED / "data" / "terminology"
 SYNTHETIC = PARITY / "tuva_synthetic"

@@ -75,6 +75,7 @@ def test_the_file_is_its_owners_alone_and_nothing_else_is_left(published):
     assert list(published.parent.iterdir()) == [published]
 
 
+@pytest.mark.slow
 def test_a_rebuild_replaces_sayans_relations_and_keeps_the_users(target, next_delivery):
     with duckdb.connect(target) as db:
         db.execute("create table core.notes as select 'mine' as note")
@@ -96,6 +97,7 @@ def interrupt_at_the_end(step, done):
         raise KeyboardInterrupt
 
 
+@pytest.mark.slow
 def test_a_rebuild_that_stops_at_the_last_moment_changes_nothing(target, next_delivery):
     before = contents_of(target)
     with pytest.raises(KeyboardInterrupt):

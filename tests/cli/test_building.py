@@ -2,9 +2,12 @@ import json
 import re
 import shlex
 
+import pytest
+
 from sayan.tools.demo import write_demo
 
 
+@pytest.mark.slow
 def test_the_demo_builds_and_its_first_suggestion_works(cli, tmp_path):
     done = cli("demo", "my demo", "--members", 20)
     assert done.returncode == 0
@@ -13,6 +16,7 @@ def test_the_demo_builds_and_its_first_suggestion_works(cli, tmp_path):
     assert "office visit" in cli(*suggestion[1:], cwd=tmp_path / "my demo").stdout
 
 
+@pytest.mark.slow
 def test_the_demo_does_not_overwrite_a_file_that_the_user_put_in_an_earlier_demo(cli, tmp_path):
     write_demo(tmp_path, 5, 1)
     edited = tmp_path / "models" / "patient.sql"

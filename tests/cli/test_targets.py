@@ -19,6 +19,7 @@ def frames():
     return {"eligibility": pd.DataFrame([span(data_source="s1")])}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variables", [{}, {"tuva_schema_prefix": "p"}], ids=["plain", "prefix"])
 def test_frames_do_not_go_into_a_projects_target(tmp_path, monkeypatch, variables):
     Deliveries(tmp_path, None).deliver(payer("a", 1)).build(vars=NO_TESTS | variables)
@@ -30,6 +31,7 @@ def test_frames_do_not_go_into_a_projects_target(tmp_path, monkeypatch, variable
     assert (tmp_path / "sayan.duckdb").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_frames_go_into_their_own_default_target_again(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert [sayan.build(frames(), **QUICK).run_id for _ in range(2)] == [1, 2]

@@ -52,6 +52,7 @@ def differences(result):
     return found
 
 
+@pytest.mark.slow_on("duckdb")
 def test_two_builds_in_one_database_agree(build):
     first = build(**ROWS).target
     second = build(first.address, vars={"tuva_schema_prefix": "new"}, **ROWS).target
@@ -61,6 +62,7 @@ def test_two_builds_in_one_database_agree(build):
     assert result.rows_left_out == []
 
 
+@pytest.mark.slow
 def test_an_export_agrees_and_so_does_a_table_in_parts(here, tmp_path):
     folder = tmp_path / "it's [a]=b"
     with open_engine(here) as engine:
@@ -172,6 +174,7 @@ def test_unusable_sides_are_explained(here, tmp_path):
             compare(here, Target(str(other)))
 
 
+@pytest.mark.slow
 def test_the_command_exits_1_and_names_a_claim_only_in_samples(here, changed, cli):
     other = changed(f"update core.medical_claim set paid_amount = 20.01 where {ONE_LINE}")
     command = ("compare", other.address, "--target", here.address)

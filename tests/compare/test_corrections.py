@@ -12,6 +12,8 @@ from sayan.tools.compare.corrections import CORRECTIONS
 from tests.support.builds import build_rows
 from tests.support.rows import HOSPITAL_X, inpatient, institutional, professional, span
 
+pytestmark = pytest.mark.slow
+
 PLACEHOLDER, NO_END, NPI, SAME_DAY, SURGERY, DRG = (each.summary for each in CORRECTIONS)
 FOREVER = "9999-12-31"
 BILLED = {"facility_npi": None, "billing_npi": HOSPITAL_X}

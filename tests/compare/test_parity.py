@@ -13,7 +13,7 @@ from tests.support.code_sets import write_code_sets
 from tests.support.reference_data import needs_reference_data
 from tests.test_parity import EMPTY_FOR_TUVA, PARITY, TERMINOLOGY
 
-pytestmark = needs_reference_data
+pytestmark = [needs_reference_data, pytest.mark.slow]
 
 
 def built(name, folder):

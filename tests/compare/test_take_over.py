@@ -29,6 +29,7 @@ def foreign(target):
         return {name: engine.rows(f"select * from {name}") for name in names}
 
 
+@pytest.mark.slow_on("duckdb")
 def test_only_sayans_names_are_replaced_and_later_builds_need_no_option(build, tuvas):
     with pytest.raises(TargetError, match="--take-over"):
         build(tuvas, **ROWS)
@@ -40,6 +41,7 @@ def test_only_sayans_names_are_replaced_and_later_builds_need_no_option(build, t
     assert foreign(tuvas) == {name: [(7,)] for name in UNTOUCHED}
 
 
+@pytest.mark.slow_on("duckdb")
 def test_a_failed_run_takes_nothing_over(build, tuvas):
     def fail(step, _):
         if step == "publishing":
@@ -50,6 +52,7 @@ def test_a_failed_run_takes_nothing_over(build, tuvas):
     assert foreign(tuvas) == {name: [(7,)] for name in (*REPLACED, *UNTOUCHED)}
 
 
+@pytest.mark.slow_on("duckdb")
 def test_nothing_is_taken_over_while_a_source_is_held(build, tuvas):
     twice = [professional("C2", "3/5", data_source="s2")] * 2
     rows = ROWS | {"medical_claim": ROWS["medical_claim"] + twice}

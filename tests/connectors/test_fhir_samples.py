@@ -8,7 +8,7 @@ import yaml
 import sayan
 from tests.support.reference_data import SHARED, needs_reference_data
 
-pytestmark = needs_reference_data
+pytestmark = [needs_reference_data, pytest.mark.slow]
 SETS = {
     "bulk": "fhir-bulk-uscore",
     "ndjson": "fhir-ndjson",

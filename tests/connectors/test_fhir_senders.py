@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 import sayan
 from sayan.connectors.fhir import FhirConnector
 from tests.connectors.fhir_exports import Read, amount, claim, concept, line, ndjson, resource, to
@@ -110,6 +112,7 @@ def test_codes_are_read_or_named_without_identifiers(tmp_path):
     assert shortfall.reason.startswith("1 of 3 claims in medical_claim have 10.00 under")
 
 
+@pytest.mark.slow
 def test_unread_money_is_a_fault_even_when_files_are_not_parsed_again(tmp_path, monkeypatch):
     (tmp_path / "export.ndjson").write_text(ndjson(claim("c", 80, total=[amount("bonus", 5)])))
     (tmp_path / "sayan.yml").write_text(

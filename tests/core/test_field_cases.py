@@ -2,6 +2,8 @@
 
 import csv
 
+import pytest
+
 import sayan
 from sayan.engines import Target
 from tests.support.builds import RUN_DATE, Built, given_rows
@@ -61,6 +63,7 @@ def test_a_line_flagged_as_enrolled_is_in_cost(built):
     assert built.rows("cost", "member_month_id, year_month, total_paid") == [(month, "202402", 60)]
 
 
+@pytest.mark.slow_on("duckdb")
 def test_a_persons_rows_depend_on_no_other_source_person_or_row_order(build):
     spans = [span(person_id="P5")]
     lines = [

@@ -1,5 +1,9 @@
+import pytest
+
 from sayan.engines import open_engine
 from tests.deliveries.projects import build_project, claim, write_files, write_settings
+
+pytestmark = pytest.mark.slow
 
 
 def test_what_was_set_aside_lasts_as_long_as_its_source_and_its_rule(engine, tmp_path):

@@ -54,6 +54,7 @@ def test_without_a_usable_file_nothing_is_written(tmp_path, name, error):
     assert not (tmp_path / "p").exists()
 
 
+@pytest.mark.slow
 def test_the_command_takes_several_files_and_typed_ones(cli, tmp_path):
     (tmp_path / "roster.csv").write_text(ROSTER)
     (tmp_path / "notes.csv").write_text("a,b\n1,2\n")

@@ -187,6 +187,7 @@ def write(file, text):
     file.write_text(text)
 
 
+@pytest.mark.slow
 def test_a_later_file_is_read_and_its_neighbours_are_named_without_people(tmp_path):
     write(tmp_path / "in/claims_202504.csv", lines("", "A,1,1,100", "B,1,1,7"))
     write(tmp_path / "in/members.csv", f"{SPAN}\nM1,2025-01-01,\n")

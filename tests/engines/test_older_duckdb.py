@@ -37,6 +37,7 @@ def read(file, client=""):
     return found["relations"]
 
 
+@pytest.mark.slow
 def test_every_relation_gives_the_same_rows_after_a_build_and_after_a_refresh(tmp_path):
     clients = sorted(Path(FOLDER).iterdir())
     assert clients

@@ -1,6 +1,10 @@
 """An S1 rate is compared with its best, until a person agrees to a worse one."""
 
+import pytest
+
 from tests.refresh.deliveries import payer
+
+pytestmark = pytest.mark.slow
 
 
 def month(source, without_person, more=0):

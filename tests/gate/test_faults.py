@@ -7,8 +7,7 @@ import pytest
 from tests.gate.plans import CLAIMS, Plan, deliver, first_day, month_of
 from tests.refresh.deliveries import NO_TESTS
 
-pytestmark = pytest.mark.only_on("duckdb", "postgres", "spark")
-
+pytestmark = [pytest.mark.only_on("duckdb", "postgres", "spark"), pytest.mark.slow_on("duckdb")]
 NEW = 32
 MEDICAL, PHARMACY = CLAIMS
 

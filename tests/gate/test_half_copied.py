@@ -1,6 +1,10 @@
 """A text file that stops in the middle of its last line, which still parses."""
 
+import pytest
+
 from tests.refresh.deliveries import NO_TESTS, decisions
+
+pytestmark = pytest.mark.slow
 
 HEADER = "claim_id,claim_line_number,data_source,paid_amount\n"
 SETTINGS = """

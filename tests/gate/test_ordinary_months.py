@@ -3,6 +3,8 @@
 import random
 from decimal import Decimal
 
+import pytest
+
 from sayan.transform.quality.outcomes import Outcome
 from sayan.transform.quality.thresholds import DEFAULT_THRESHOLDS
 from sayan.trust.relapses import Standing, relapses
@@ -10,6 +12,7 @@ from tests.gate.plans import Plan
 from tests.gate.replay import MONTHS, alarms
 
 
+@pytest.mark.slow
 def test_two_years_of_small_plans(tmp_path):
     plans = [Plan(size, MONTHS, seed) for size in (20, 200) for seed in range(2)]
     assert alarms(tmp_path, plans, first_loads=(3, 13)) == []

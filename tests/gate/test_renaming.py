@@ -1,6 +1,10 @@
 """The way to rename a source that the gate's message gives."""
 
+import pytest
+
 from tests.refresh.deliveries import NO_TESTS, payer
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_new_name_is_promoted_once_the_old_is_retired(new_project):

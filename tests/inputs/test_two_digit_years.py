@@ -50,6 +50,7 @@ def test_an_unclear_century_is_refused(read_on, run_date, name, written):
         read_on(run_date, name, written)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("through_a_source", [False, True])
 def test_a_build_reads_by_its_run_date(tmp_path, through_a_source):
     (tmp_path / ("members.csv" if through_a_source else "eligibility.csv")).write_text(

@@ -15,7 +15,7 @@ from sayan.transform.marts import MART_OF_TABLE
 from tests.marts.clinical_rows import MARTS
 from tests.support.reference_data import SHARED, needs_reference_data
 
-pytestmark = [needs_reference_data, pytest.mark.batched, pytest.mark.slow_on("spark")]
+pytestmark = [needs_reference_data, pytest.mark.batched, pytest.mark.slow_on("duckdb", "spark")]
 
 GOLDEN = SHARED / "data" / "marts" / "tuva"
 

@@ -282,6 +282,7 @@ def test_the_command_prints_an_explanation(built, cli):
     assert risk["models"][0]["raw_risk_score"] == 0.631
 
 
+@pytest.mark.slow
 @pytest.mark.only_on("duckdb")
 def test_a_source_is_scored_again_alone_and_only_when_it_can_have_changed(build):
     def build_on(day, codes_of_b, target=None):

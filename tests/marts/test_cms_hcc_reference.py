@@ -10,7 +10,7 @@ from sayan.engines import Target
 from tests.support.builds import Built
 from tests.support.reference_data import SHARED, needs_reference_data
 
-pytestmark = [needs_reference_data, pytest.mark.batched, pytest.mark.slow_on("spark")]
+pytestmark = [needs_reference_data, pytest.mark.batched, pytest.mark.slow_on("duckdb", "spark")]
 
 DATA = SHARED / "data" / "marts" / "cms_hcc"
 FINAL_FACTORS = """(

@@ -42,6 +42,7 @@ def test_no_mart_is_rebuilt_every_day(tmp_path):
     assert [model.name for model in behind if model.parameters & DAILY] == []
 
 
+@pytest.mark.slow_on("duckdb")
 def test_marts_follow_holding_reuse_and_rollback_and_vanish_when_off(engine, tmp_path):
     project = Deliveries(tmp_path, engine.new_target(), SETTINGS)
 
@@ -122,6 +123,7 @@ def test_a_model_on_a_mart_that_is_not_built_says_why(marts, message, tmp_path):
         project.build(marts=marts, gate="off")
 
 
+@pytest.mark.slow_on("duckdb")
 def test_another_tools_mart_is_replaced_only_on_request(engine, tmp_path):
     project = Deliveries(write_files(tmp_path, SPEND), engine.new_target(), SETTINGS)
     engine.execute(project.target, "create schema finance; create table finance.pmpm as select 7 a")

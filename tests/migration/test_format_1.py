@@ -19,6 +19,8 @@ from tests.migration import format_1
 from tests.migration.format_1 import ACCEPTED_TEST, AUGUST, JULY, RELEASE, project_in, source_a
 from tests.refresh.deliveries import NO_TESTS, decisions, payer
 
+pytestmark = pytest.mark.slow_on("duckdb")
+
 HERE = Path(__file__).parent
 SEPTEMBER = "2024-09-15"
 COMMANDS = ["build", "check", "build", "build"]

@@ -149,6 +149,7 @@ def test_what_was_not_used_is_reported(project):
     assert "raw.idle" in source
 
 
+@pytest.mark.slow
 def test_a_rebuild_drops_removed_models_and_a_failing_one_publishes_nothing(tmp_path):
     count = "select count(*) from core.patient"
     first = build_project(tmp_path, {"models/kept.sql": count, "models/gone.sql": count})
@@ -170,6 +171,7 @@ def test_a_rebuild_drops_removed_models_and_a_failing_one_publishes_nothing(tmp_
     assert second.query(tables) == [("kept",)]
 
 
+@pytest.mark.slow
 def test_under_a_prefix_core_is_sayans_on_every_build_and_the_input_is_the_users(tmp_path):
     prepare_target(
         tmp_path,

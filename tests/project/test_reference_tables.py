@@ -9,6 +9,8 @@ from sayan.tools.querying import answer
 from tests.project.projects import SETTINGS, USUAL_FILES, write_files
 from tests.support.builds import RUN_DATE
 
+pytestmark = pytest.mark.slow_on("duckdb")
+
 OWN_SET = SETTINGS + "terminology: sets\n"
 ADMIT_TYPES = "admit_type_code,admit_type_description,note\n1,{},mine\n"
 LABELLED = """select id as person_id, id as patient_id, 'ehr' as data_source, label as first_name

@@ -26,6 +26,7 @@ def people(place):
     return [row["person_id"] for row in place.rows("plan_core.patient")]
 
 
+@pytest.mark.slow
 def test_each_run_that_publishes_is_pushed_and_a_failed_push_keeps_it(cli, delta, tmp_path):
     (tmp_path / "sayan.yml").write_text(SETTINGS.format("delta://lake"))
     deliver(tmp_path, "A")

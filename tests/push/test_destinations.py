@@ -93,6 +93,7 @@ def test_only_tables_whose_content_changed_are_sent(source, place):
     assert place.rows("marts.pairs") == source.rows("marts.pairs")
 
 
+@pytest.mark.slow_on("duckdb")
 @on_s3_too
 def test_added_dropped_and_retyped_columns_are_followed(source, place):
     source.put("marts.t", "select 1 as kept, 2 as gone, 3.5 as retyped, 1.5 as finer")
@@ -108,6 +109,7 @@ def test_added_dropped_and_retyped_columns_are_followed(source, place):
     assert source.push(place, "marts").sent == {}
 
 
+@pytest.mark.slow_on("duckdb")
 @pytest.mark.parametrize("moment", ["staging", "switching"])
 @on_s3_too
 def test_the_next_push_finishes_a_killed_one_and_cleans_up(source, place, temporary, moment):
@@ -171,6 +173,7 @@ def test_what_someone_dropped_or_edited_is_sent_again(source, place):
     assert [place.rows(CLAIMS), place.rows(PATIENT)] == [source.rows(CLAIMS), source.rows(PATIENT)]
 
 
+@pytest.mark.slow_on("duckdb")
 @on_s3_too
 def test_a_table_no_longer_built_is_dropped_and_users_tables_stay(source, place):
     for name in ("marts.off", "marts.taken", "marts.kept"):

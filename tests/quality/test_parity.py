@@ -11,8 +11,7 @@ from tests.support.builds import Built
 from tests.support.code_sets import write_code_sets
 from tests.support.reference_data import SHARED, needs_reference_data
 
-pytestmark = needs_reference_data
-
+pytestmark = [needs_reference_data, pytest.mark.slow_on("duckdb")]
 TERMINOLOGY = SHARED / "data" / "terminology"
 RENAMED = {
     "birth_date has multiple values per person_id": "multiple_birth_dates_per_person",

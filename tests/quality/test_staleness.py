@@ -9,6 +9,8 @@ from sayan.store import history
 from tests.quality.checks import KEYS_ON, outcome
 from tests.quality.records import valid
 
+pytestmark = pytest.mark.slow_on("duckdb")
+
 CLAIMS = {table: [valid(table)] for table in ("eligibility", "medical_claim", "pharmacy_claim")}
 UNTYPED = CLAIMS | {"medical_claim": [valid("medical_claim", 1, claim_type=None)]}
 OWN = {"name": "mine", "table": "medical_claim", "fails_when": "paid_amount > 50"}

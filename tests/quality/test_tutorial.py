@@ -5,11 +5,15 @@ Its queries are read from the tutorial and run unchanged.
 
 import re
 
+import pytest
+
 import sayan
 from sayan.engines import Target
 from tests.quality.checks import KEYS_ON, TODAY
 from tests.support.builds import Built
 from tests.support.reference_data import SHARED, needs_reference_data
+
+pytestmark = pytest.mark.slow
 
 SOURCE = "example_claims"
 TEST = "medical_claim__bill_type_code_null_for_institutional_claim"

@@ -163,6 +163,7 @@ def reasons(result):
     return {each.data_source: " ".join(each.reasons) for each in result.decisions if each.reasons}
 
 
+@pytest.mark.slow
 def test_a_month_that_the_mapping_drops_holds_its_source_alone(new_project):
     project = started(new_project)
     project.build(vars=NO_TESTS)
@@ -181,6 +182,7 @@ def totals(*rows):
     return "\n".join(["table,data_source,file_name,row_count,paid_amount", *rows, ""])
 
 
+@pytest.mark.slow
 def test_control_totals_are_compared_with_the_files_before_the_mapping(new_project):
     rows = {
         'medical_claim,named,jan.csv,3,"$1,107.00"': "agrees",
@@ -222,6 +224,7 @@ def test_control_totals_check_files_that_need_no_model(new_project):
     assert project.build(vars=NO_TESTS).held == ["a"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "message"),
     [

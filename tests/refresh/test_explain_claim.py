@@ -227,6 +227,7 @@ def test_what_is_not_there(explain, claim_id, source, message):
         explain(claim_id, source)
 
 
+@pytest.mark.slow
 def test_a_target_without_stored_reasons_gives_the_rest(new_project, cli, monkeypatch):
     lines = [inpatient("long", "4/1", "4/6"), inpatient("overlap", "4/4", "4/9")]
     project = new_project().deliver({"eligibility": [span()], "medical_claim": lines})

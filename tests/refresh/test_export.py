@@ -48,6 +48,7 @@ def claims(file):
     return sorted(claim for (claim,) in duckdb.sql(f"select claim_id from '{file}'").fetchall())
 
 
+@pytest.mark.slow
 def test_marts_are_exported(out):
     assert claims(out / "marts/lines.parquet") == ["C1"]
 

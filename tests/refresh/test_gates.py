@@ -26,6 +26,7 @@ def outcome(failed, tested=1000, severity=1):
     return Outcome("a", "medical_claim", "t", severity, 1000, failed, tested - failed, 0, 1, None)
 
 
+@pytest.mark.slow
 def test_the_three_gates_on_a_first_load(new_project):
     sources = (
         payer("good", 1),

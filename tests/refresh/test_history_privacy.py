@@ -9,6 +9,8 @@ from sayan import SayanError
 from sayan.store import history
 from tests.refresh.deliveries import NO_TESTS, payer
 
+pytestmark = pytest.mark.slow_on("duckdb")
+
 MARK = "778199"
 HEADER = "claim_id,claim_line_number,paid_amount,data_source"
 BAD_FILES = {

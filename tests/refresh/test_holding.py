@@ -10,6 +10,7 @@ from tests.support.rows import span
 WITHOUT_TESTS = "vars: {data_quality_enabled: false}\n"
 
 
+@pytest.mark.slow_on("duckdb")
 def test_extension_columns_are_added_removed_and_retyped_meanwhile(new_project, clean_core):
     project = new_project(WITHOUT_TESTS)
     old = {"x_gone": "old", "x_kind": 7}
@@ -25,6 +26,7 @@ def test_extension_columns_are_added_removed_and_retyped_meanwhile(new_project, 
     ) == [("a", None, "seven", "new"), ("b", "old", "7", None)]
 
 
+@pytest.mark.slow_on("duckdb")
 def test_a_whole_domain_vanishes_and_a_check_comes_between(new_project, clean_core):
     project = new_project()
     ehr = {"patient": [{"person_id": "P7", "patient_id": "7", "data_source": "ehr"}]}
@@ -39,6 +41,7 @@ def test_a_whole_domain_vanishes_and_a_check_comes_between(new_project, clean_co
     assert project.contents("core") == clean_core(payer("a", 2), later)
 
 
+@pytest.mark.slow_on("postgres")
 def test_promote_needs_a_reason_and_records_it(new_project, cli):
     project = new_project(WITHOUT_TESTS)
     project.deliver(payer("a", 4)).build()
@@ -66,6 +69,7 @@ def test_input_that_cannot_be_built_is_held_by_any_gate_and_cannot_be_promoted(n
         project.promote("a")
 
 
+@pytest.mark.slow_on("duckdb")
 def test_a_retired_source_is_not_missed_and_can_return_until_it_is_purged(new_project):
     project = new_project(WITHOUT_TESTS + "expected_sources: [a, b]")
     project.deliver(payer("a", 1), payer("b", 2)).build()
@@ -83,6 +87,7 @@ def test_a_retired_source_is_not_missed_and_can_return_until_it_is_purged(new_pr
         project.rollback("b")
 
 
+@pytest.mark.slow_on("duckdb")
 def test_snapshots_are_bounded_and_stored_once(new_project):
     project = new_project(WITHOUT_TESTS + "keep_snapshots: 2")
     for claims in (1, 2, 3):
@@ -95,6 +100,7 @@ def test_snapshots_are_bounded_and_stored_once(new_project):
         project.rollback()
 
 
+@pytest.mark.slow
 @pytest.mark.only_on("duckdb")
 def test_freeing_another_sources_rows_leaves_a_held_sources_codes_on_their_lines(new_project):
     """DuckDB renumbers a table's rows once a whole row group is deleted."""
@@ -116,6 +122,7 @@ def test_freeing_another_sources_rows_leaves_a_held_sources_codes_on_their_lines
     assert project.stored_claims() == {"a": 1, "b": 2}
 
 
+@pytest.mark.slow
 def test_a_held_source_gains_no_member_months_even_in_a_full_refresh(new_project):
     def open_ended(source, claims):
         return payer(source, claims) | {"eligibility": [span(end=None, data_source=source)]}
@@ -129,6 +136,7 @@ def test_a_held_source_gains_no_member_months_even_in_a_full_refresh(new_project
         assert project.query(months) == [("a", 4), ("b", 3)]
 
 
+@pytest.mark.slow
 def test_rolled_back_input_stays_held_until_it_changes_or_is_promoted(new_project):
     project = new_project(WITHOUT_TESTS)
     project.deliver(payer("a", 2), payer("b", 2)).build()
@@ -147,6 +155,7 @@ def test_rolled_back_input_stays_held_until_it_changes_or_is_promoted(new_projec
     assert project.deliver(payer("a", 3), payer("b", 4)).build(as_of="2025-04-14").held == []
 
 
+@pytest.mark.slow
 def test_a_retired_source_whose_files_remain_stays_out_without_an_alarm(new_project):
     project = new_project(WITHOUT_TESTS)
     project.deliver(payer("a", 1), payer("b", 2)).build()
@@ -164,6 +173,7 @@ def test_a_retired_source_whose_files_remain_stays_out_without_an_alarm(new_proj
     assert project.claims() == {"a": 2, "b": 3}
 
 
+@pytest.mark.slow
 @pytest.mark.only_on("duckdb")
 def test_fail_on_turns_a_monitor_or_an_unready_source_into_status_1(new_project, cli):
     project = new_project(WITHOUT_TESTS)

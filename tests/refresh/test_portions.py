@@ -14,6 +14,7 @@ def paid(project, relation):
     return dict(project.query(f"select data_source, sum(paid_amount) from {relation} group by 1"))
 
 
+@pytest.mark.slow_on("duckdb")
 def test_rows_are_stored_once_and_freed_when_their_last_snapshot_goes(new_project, clean_core):
     project = new_project(SETTINGS)
     for amount in (1, 2, 3):
@@ -30,6 +31,7 @@ def test_rows_are_stored_once_and_freed_when_their_last_snapshot_goes(new_projec
     assert paid(project, "core.medical_claim") == {"steady": 400, "changing": 2}
 
 
+@pytest.mark.slow_on("duckdb")
 def test_the_same_rows_in_another_file_are_traced_to_that_file(new_project):
     project = new_project(SETTINGS).deliver(payer("a", 1))
     project.build()
@@ -41,6 +43,7 @@ def test_the_same_rows_in_another_file_are_traced_to_that_file(new_project):
     assert [line.files for line in claim.lines] == [["may.parquet"]]
 
 
+@pytest.mark.slow
 @pytest.mark.only_on("duckdb")
 @pytest.mark.parametrize("seed", range(2))
 def test_after_any_deliveries_and_rollbacks_each_source_shows_its_own_rows(new_project, seed):

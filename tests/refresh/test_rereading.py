@@ -48,6 +48,7 @@ def project(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.mark.slow
 def test_only_the_files_of_a_changed_source_are_parsed(project):
     project.members("eligibility/a1.csv", "P1 a")
     project.members("eligibility/b1.csv", "P2 b")
@@ -67,6 +68,7 @@ def test_only_the_files_of_a_changed_source_are_parsed(project):
     assert len(project.parsed(full_refresh=True)) == 3
 
 
+@pytest.mark.slow
 def test_a_file_keeps_the_columns_that_only_other_files_have(project):
     project.members("eligibility/a.csv", "P1 a,gold", header=f"{HEADER},x_tier")
     project.members("eligibility/b.csv", "P2 b")
@@ -84,6 +86,7 @@ def test_a_file_keeps_the_columns_that_only_other_files_have(project):
     ]
 
 
+@pytest.mark.slow
 def test_a_file_whose_century_the_run_date_settled_is_parsed_on_each_new_date(project):
     project.members("eligibility.csv", "P1 a,3/25/48", header=f"{HEADER},birth_date")
     project.parsed()
@@ -91,6 +94,7 @@ def test_a_file_whose_century_the_run_date_settled_is_parsed_on_each_new_date(pr
     assert project.parsed("2025-01-16") == {"eligibility.csv"}
 
 
+@pytest.mark.slow
 def test_a_model_runs_again_only_if_its_sql_or_its_files_change(project):
     project.configure(SETTINGS + "sources: {roster: roster.csv}")
     project.members("roster.csv", "P1 a")
@@ -107,6 +111,7 @@ def test_a_model_runs_again_only_if_its_sql_or_its_files_change(project):
     assert project.persons() == [("P2", "a")]
 
 
+@pytest.mark.slow
 def test_a_connector_runs_again_only_if_its_files_change(project, monkeypatch):
     runs, extract = [], FhirConnector.extract
     monkeypatch.setattr(FhirConnector, "extract", lambda *call: runs.append(1) or extract(*call))

@@ -3,7 +3,11 @@
 from datetime import datetime
 from decimal import Decimal
 
+import pytest
+
 from tests.refresh.deliveries import payer, with_claim
+
+pytestmark = pytest.mark.slow_on("duckdb")
 
 # For each column, the held source's value and type, and then the new load's.
 NUMBERS = {

@@ -88,6 +88,7 @@ def test_with_a_source_changed_and_another_gone_every_table_is_as_in_a_full_buil
     assert refreshed == contents(fresh)
 
 
+@pytest.mark.slow
 @pytest.mark.only_on("duckdb")
 def test_nothing_is_reused_once_anything_behind_it_differs(refresh, engine, tmp_path, monkeypatch):
     sources, options = [source("a")], {"vars": QUICK}
@@ -137,6 +138,7 @@ def around_new_year(name, draw):
     return {t: [row | {"data_source": name} for row in rows] for t, rows in tables.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.only_on("duckdb")
 def test_on_any_later_date_reused_sources_equal_a_full_build(refresh, engine):
     draw = random.Random(1)

@@ -99,6 +99,7 @@ def test_a_complete_month_has_claims_and_is_mature(through, source, paid, incurr
     assert through[source].complete_through_month == complete
 
 
+@pytest.mark.slow
 def test_core_has_the_dates_of_a_held_sources_promoted_input(new_project):
     project = new_project()
     project.deliver(payer("a", 3), payer("b", 3)).build(vars=NO_TESTS)

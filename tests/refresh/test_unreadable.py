@@ -30,6 +30,7 @@ def project(engine, tmp_path):
     return Folder(tmp_path, engine.new_target(), SETTINGS)
 
 
+@pytest.mark.slow_on("duckdb")
 def test_a_broken_file_holds_its_source_until_it_is_mended(project):
     project.write(
         {"eligibility/x.csv": members("a", "A1"), "eligibility/y.csv": members("b", "B1")}
@@ -50,6 +51,7 @@ def test_a_broken_file_holds_its_source_until_it_is_mended(project):
     assert project.write({"eligibility/y.csv": members("b", "B1", "B2")}).build().held == []
 
 
+@pytest.mark.slow
 @pytest.mark.only_on("duckdb")
 @pytest.mark.parametrize(
     ("name", "text"),
@@ -81,6 +83,7 @@ def test_a_file_that_could_be_anyones_stops_the_build(project):
         project.write({"eligibility/z.csv": NOT_A_TABLE}).build()
 
 
+@pytest.mark.slow
 def test_behind_a_model_that_unites_two_payers(project):
     typed = "types: {enrollment_start_date: date}"
     project.configure(

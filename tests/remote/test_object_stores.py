@@ -62,6 +62,7 @@ def deny(monkeypatch, operations, word):
     monkeypatch.setattr(S3FileSystem, "_lsdir", refusing_to_list)
 
 
+@pytest.mark.slow
 def test_a_month_of_deliveries(tmp_path, bucket, monkeypatch):
     bucket.put(
         {
@@ -104,6 +105,7 @@ def test_a_month_of_deliveries(tmp_path, bucket, monkeypatch):
     assert not list(tmp_path.rglob("_sayan_remote"))
 
 
+@pytest.mark.slow
 def test_a_source_named_for_a_table_needs_no_model(tmp_path, bucket):
     def patients(source, born):
         return f"person_id,patient_id,birth_date,data_source\nP1,P1,{born},{source}\n"
@@ -186,6 +188,7 @@ def test_a_file_replaced_after_it_was_listed_stops_the_run(tmp_path, bucket):
     assert not files[0].exists()
 
 
+@pytest.mark.slow
 def test_connectors_read_remote_folders(tmp_path, bucket):
     delivery = deliver(tmp_path / "cms", "250215", header("1", 100), revenue("1", 1, 100), person())
     bucket.put({f"cclf/{delivery.name}/{f.name}": f.read_bytes() for f in delivery.iterdir()})

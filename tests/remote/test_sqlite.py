@@ -39,6 +39,7 @@ def small_batches(monkeypatch):
     monkeypatch.setattr(through_sqlalchemy, "_CELLS_IN_BATCH", 20)
 
 
+@pytest.mark.slow
 def test_a_table_is_reconciled_reused_and_held_as_a_file_is(tmp_path):
     create = "create table fills (id text, filled date, paid text, source text); insert into fills"
     run(tmp_path, f"{create} values ('A', '2024-03-07', '$1,200.10', 'one')", "one.db")

@@ -7,7 +7,10 @@ from playwright.sync_api import expect, sync_playwright
 from tests.report.months import FORMULA, HELD, SCRIPT
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+pytestmark = [
+    pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed"),
+    pytest.mark.slow,
+]
 ROWS = ".failures tbody tr:visible"
 
 

@@ -205,6 +205,7 @@ def test_the_summary_and_a_notebook_show_earlier_input_as_staying(target, capsys
     assert "-4,150" not in summary + result._repr_html_()
 
 
+@pytest.mark.slow
 def test_one_source_is_shown_nothing_that_the_project_named(tmp_path, report_of):
     own_test = """
       - {{name: {}, table: medical_claim, severity: 1, fails_when: paid_amount > 100}}"""

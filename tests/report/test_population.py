@@ -21,7 +21,10 @@ from tests.report.test_contents import words
 from tests.support.rows import professional, span
 from tests.test_portability import unsafe_constructs
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+pytestmark = [
+    pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed"),
+    pytest.mark.slow_on("duckdb"),
+]
 HIDDEN = "hidden"
 OWN = f"data_source = {literal(LARGE)}"
 READ_FIGURES = """cards => Object.fromEntries(cards.map(card => [

@@ -127,6 +127,7 @@ def downloaded_lists(server, tmp_path, own_cache):
         assert (outcome.status, outcome.note) == (Status.DOWNLOADED, None)
 
 
+@pytest.mark.slow
 @needs_reference_data
 def test_downloaded_lists_have_the_folders_rows(downloaded_lists):
     in_cache, in_folder = find_terminology(None), find_terminology(VALUE_SETS)
@@ -151,6 +152,7 @@ STAYS_AND_A_VISIT = [
 ]
 
 
+@pytest.mark.slow
 @needs_reference_data
 def test_a_build_on_downloaded_lists_equals_one_on_the_folder(downloaded_lists, tmp_path):
     names = sorted({each.name.partition("__")[0] for each in MART_LISTS})
