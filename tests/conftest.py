@@ -138,3 +138,9 @@ def cli(tmp_path, capfd):
 def cli_process(tmp_path):
     """Half a second slower. For locks, and for what libraries log, which pytest would divert."""
     return lambda *arguments, cwd=tmp_path: run_in_a_process(arguments, cwd)
+
+
+@pytest.fixture
+def without_coverage(monkeypatch):
+    """For a process with a full disk, which could not save its measurements."""
+    monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)

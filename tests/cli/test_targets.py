@@ -90,6 +90,7 @@ def test_a_target_that_this_process_holds(project):
         sayan.build(project)
 
 
+@pytest.mark.usefixtures("without_coverage")
 @pytest.mark.parametrize(
     ("arguments", "folder"),
     [(["export", "exported"], "exported"), (["build", "--target", "other/new.duckdb"], "other")],

@@ -97,6 +97,7 @@ def test_ctrl_c_while_committing(refresh, project, share):
     assert publication(project) == (refresh.new if status == "succeeded" else refresh.old)
 
 
+@pytest.mark.usefixtures("without_coverage")
 @pytest.mark.parametrize("room", [0, 50_000, None], ids=["none", "little", "for the copy alone"])
 def test_a_full_disk(refresh, project, room):
     files = set(project.folder.iterdir())
