@@ -64,8 +64,7 @@ def typed_table(columns: str, rows: Iterable[Sequence[Value]]) -> str:
 
     Each row is one text that the query splits, since engines parse each literal slowly.
     """
-    # A mark in front tells empty text from null.
-    cells = [["" if value is None else "=" + _text(value) for value in row] for row in rows]
+    cells = [list(map(_marked, row)) for row in rows]
     used = set("".join(map("".join, cells)))
     separator = next(each for each in map(chr, count(ord("|"))) if each not in used)
     casts = ", ".join(
@@ -77,5 +76,10 @@ def typed_table(columns: str, rows: Iterable[Sequence[Value]]) -> str:
     return f"select {casts} from ({source}) as untyped{'' if cells else ' where false'}"
 
 
-def _text(value: Value) -> str:
-    return literal(value) if isinstance(value, (bool, Decimal)) else str(value)
+def _marked(value: Value) -> str:
+    """A mark in front tells empty text from null."""
+    if value is None:
+        return ""
+    if type(value) is Decimal:
+        return f"={value:f}"
+    return f"={literal(value) if type(value) is bool else value!s}"

@@ -48,8 +48,10 @@ def _passed(
         return any_of(f"{day} > {earlier} and {day} <= {later}" for day in days)
 
     passed = ", ".join(f"max({flag(has_passed(cutoff))})" for cutoff in cutoffs)
+    # With the dates in the filter too, an engine skips whatever is wholly older.
     query = f"""
         select data_source, {passed} from {rows}
-        where {among("data_source", sources)} group by data_source"""
+        where {among("data_source", sources)} and {any_of(map(has_passed, cutoffs))}
+        group by data_source"""
     for source, *flags in engine.rows(query):
         yield from ((source, cutoff) for cutoff, hit in zip(cutoffs, flags, strict=True) if hit)
