@@ -5,7 +5,7 @@ from datetime import date
 
 from sayan.contract import INPUT_TABLES, Type
 from sayan.engines import Engine
-from sayan.sql.expressions import among, any_of, flag
+from sayan.sql.expressions import among, any_of, flag, listed
 from sayan.sql.quoting import literal
 from sayan.sql.run_date import DAILY, RUN_MONTH, Cutoff
 
@@ -41,17 +41,21 @@ def _passed(
     """The sources that have a date on which the two run dates disagree whether it has come."""
     earlier, later = map(literal, sorted(move))
 
-    def has_passed(cutoff: Cutoff) -> str:
+    def days(cutoff: Cutoff) -> list[str]:
         types = INPUT_TABLES[cutoff.table].types
         dates = [name for name, kind in types.items() if kind is Type.DATE]
-        days = (f"cast({name} as date)" for name in ([cutoff.column] if cutoff.column else dates))
-        return any_of(f"{day} > {earlier} and {day} <= {later}" for day in days)
+        return [f"cast({name} as date)" for name in ([cutoff.column] if cutoff.column else dates)]
+
+    def has_passed(cutoff: Cutoff) -> str:
+        return any_of(f"{day} > {earlier} and {day} <= {later}" for day in days(cutoff))
 
     passed = ", ".join(f"max({flag(has_passed(cutoff))})" for cutoff in cutoffs)
-    # With the dates in the filter too, an engine skips whatever is wholly older.
+    # This lets an engine skip whatever is wholly older.
+    latest = (
+        f"greatest({listed(sorted({day for each in cutoffs for day in days(each)}))}, {earlier})"
+    )
     query = f"""
         select data_source, {passed} from {rows}
-        where {among("data_source", sources)} and {any_of(map(has_passed, cutoffs))}
-        group by data_source"""
+        where {among("data_source", sources)} and {latest} > {earlier} group by data_source"""
     for source, *flags in engine.rows(query):
         yield from ((source, cutoff) for cutoff, hit in zip(cutoffs, flags, strict=True) if hit)
