@@ -2,6 +2,7 @@
 
 import pytest
 
+from sayan.cli.stay import print_stay
 from sayan.engines import open_engine
 from sayan.errors import ConfigError
 from sayan.tools.explain.stay import explain_stay
@@ -37,6 +38,21 @@ def test_day_30_is_a_readmission(built):
         (1, "Cardiorespiratory", 30, 1, 1),
         (1, "Medicine", None, 0, 0),
     ]
+
+
+@given(stay("I5023"), stay("A419", "4/4", "4/6"), LAST)
+def test_the_terminal_gives_each_verdict_on_a_stay_with_its_reasons(built, capsys):
+    first = stays(built, "encounter_id")[0]
+    with open_engine(built.target) as engine:
+        [found] = explain_stay(engine, first, built.source)
+    print_stay(found)
+    printed = capsys.readouterr().out
+    assert f"Stay {first} of P1" in printed
+    assert "principal diagnosis I5023" in printed
+    assert found.findings
+    for each in found.findings:
+        assert f"{each.question}: {'yes' if each.answer else 'no'}" in printed
+        assert all(reason in printed for reason in each.reasons)
 
 
 @given(stay("I5023"), stay("A419", "4/5", "4/6"), LAST)

@@ -194,6 +194,8 @@ def test_control_totals_are_compared_with_the_files_before_the_mapping(new_proje
         "medical_claim,,header.csv,1,30": "agrees",
         "medical_claim,east,,1,1": "agrees",
         "medical_claim,untied,,2,110": "not compared",
+        # The row that the mapping leaves out may be partly this source's.
+        "medical_claim,west,,,3": "not compared",
         "medical_claim,,pooled/feb.csv,2,150": "differs",
         "medical_claim,joined,mar.csv,1,": "missing",
         "medical_claim,nobody,,1,": "missing",
