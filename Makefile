@@ -14,7 +14,7 @@ demo: .venv/.base
 test: $(READY)
 	$(BIN)/pytest -n auto -m 'not slow'
 
-test-long: $(READY) $(OLDER)/.ready
+test-long: $(READY) $(OLDER)/1.4.0
 	SAYAN_OLDER_DUCKDB=$(OLDER) $(BIN)/pytest -n auto -m slow
 
 test-engines: test-postgres test-spark
@@ -28,7 +28,7 @@ test-spark: .venv/.spark
 test-dbt: $(DBT)/.ready
 	$(DBT)/bin/pytest tests/dbt
 
-coverage: $(READY) $(OLDER)/.ready
+coverage: $(READY) $(OLDER)/1.4.0
 	SAYAN_OLDER_DUCKDB=$(OLDER) $(BIN)/pytest --cov $(COVERAGE_TESTS)
 
 bench: .venv/.base
@@ -54,8 +54,8 @@ $(DBT)/.ready: pyproject.toml
 	touch $@
 
 # The oldest client that must be able to read what a build publishes.
-$(OLDER)/.ready: .venv/.base
-	$(BIN)/pip install --quiet --no-deps --upgrade --target $(OLDER)/1.4.0 duckdb==1.4.0
+$(OLDER)/1.4.0: .venv/.base
+	$(BIN)/pip install --quiet --no-deps --upgrade --target $@ duckdb==1.4.0
 	touch $@
 
 $(READY): .venv/.base
