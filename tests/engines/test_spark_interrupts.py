@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from itertools import takewhile
 
 import pytest
 
@@ -35,14 +36,31 @@ def press_ctrl_c_when(condition):
     threading.Thread(target=press, daemon=True).start()
 
 
-@pytest.mark.parametrize("is_passed", [False, True], ids=["own session", "passed session"])
-def test_ctrl_c_ends_the_runs_job_and_no_other(is_passed, engine, capfd):
+def running_jobs(spark):
+    # Spark's list of jobs lags behind them.
+    spark.sparkContext._jsc.sc().listenerBus().waitUntilEmpty()
+    return spark.sparkContext.statusTracker().getActiveJobsIds()
+
+
+def build(run):
+    run.create(Model("core.kept", "a number", A_MINUTE_LONG))
+
+
+def query(run):
+    list(run.ask(A_MINUTE_LONG)[1])
+
+
+@pytest.mark.parametrize(
+    ("is_passed", "work"),
+    [(False, build), (True, build), (True, query)],
+    ids=["own session", "passed session", "a user's query"],
+)
+def test_ctrl_c_ends_the_runs_job_and_no_other(is_passed, work, engine, capfd):
     address, spark = engine.new_target(), engine.session()
     target = Target("the Spark session", session=spark) if is_passed else Target(address)
     publish(target, 1)
     published = engine.run_folders()
-    context = spark.sparkContext
-    jobs = context.statusTracker().getActiveJobsIds
+    wait_for(lambda: not running_jobs(spark))
 
     def users_own_job():
         with pytest.raises(Exception, match="cancelled"):
@@ -50,17 +68,15 @@ def test_ctrl_c_ends_the_runs_job_and_no_other(is_passed, engine, capfd):
 
     theirs = threading.Thread(target=users_own_job, daemon=True)
     theirs.start()
-    wait_for(jobs)
-    their_jobs = jobs()
+    wait_for(lambda: running_jobs(spark))
+    their_jobs = running_jobs(spark)
     try:
-        press_ctrl_c_when(lambda: len(jobs()) > 1)
         with pytest.raises(KeyboardInterrupt), open_engine(target, write=True) as run:
-            run.create(Model("core.kept", "a number", A_MINUTE_LONG))
-        # Spark's list of jobs lags behind them.
-        context._jsc.sc().listenerBus().waitUntilEmpty()
-        assert jobs() == their_jobs
+            press_ctrl_c_when(lambda: len(running_jobs(spark)) > 1)
+            work(run)
+        assert running_jobs(spark) == their_jobs
     finally:
-        context.cancelAllJobs()
+        spark.sparkContext.cancelAllJobs()
         theirs.join()
 
     assert engine.run_folders() == published
@@ -68,6 +84,28 @@ def test_ctrl_c_ends_the_runs_job_and_no_other(is_passed, engine, capfd):
     publish(target, 2)
     assert spark.sql("select n from core.kept").collect() == [(2,)]
     assert capfd.readouterr() == ("", "")
+
+
+def test_ctrl_c_can_reach_every_job_of_a_run(engine, tmp_path):
+    target, spark = Target(engine.new_target()), engine.session()
+    publish(target, 1)
+    store = spark.sparkContext._jsc.sc().statusStore()
+
+    def jobs():
+        wait_for(lambda: not running_jobs(spark))
+        return spark._jvm.scala.jdk.javaapi.CollectionConverters.asJava(store.jobsList(None))
+
+    newest_before = jobs()[0].jobId()
+    with open_engine(target, write=True) as run:
+        run.load("input_layer.numbers", "select 1 as n")
+        run.lend("work.numbers", "select 2 as n")
+        assert run.rows("select n from work.numbers") == [(2,)]
+        assert list(run.ask("select n from core.kept")[1]) == [(1,)]
+        run.export(run.find("core.kept"), tmp_path / "kept.parquet")
+
+    started = list(takewhile(lambda job: job.jobId() > newest_before, jobs()))
+    assert started
+    assert [job.name() for job in started if "sayan-" not in job.jobTags().toString()] == []
 
 
 def test_ctrl_c_while_spark_plans_a_write_leaves_no_files(engine):

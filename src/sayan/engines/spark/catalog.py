@@ -58,7 +58,7 @@ class Catalog:
         ((path,),) = self.run(f"select manifest from {identifier(*self.pointer)}")
         if not path:
             return Manifest()
-        with self.client.errors():
+        with self.client.calling():
             lines = self.client.spark.read.text(exact_path(path)).collect()
         return Manifest.from_lines([line for (line,) in lines])
 

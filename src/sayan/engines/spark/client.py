@@ -5,8 +5,9 @@ import re
 import socket
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from py4j.protocol import Py4JError, Py4JJavaError
@@ -17,7 +18,7 @@ from pyspark.sql import SparkSession
 from sayan.engines.base import Row, Target
 from sayan.engines.spark.address import Address, Mode, local_folder, missing_folder, parse_address
 from sayan.engines.spark.driver import DRIVER, require_java
-from sayan.engines.spark.stopping import stoppable
+from sayan.engines.spark.stopping import Stopper
 from sayan.errors import ConfigError, QueryError, SayanError, TargetError, require_extra
 from sayan.privacy import without_values
 
@@ -59,16 +60,17 @@ class Client:
     private: bool
 
     def run(self, statement: str) -> list[Row]:
-        with self.working():
+        with self.calling():
             return [tuple(row) for row in self.spark.sql(statement).collect()]
 
-    def errors(self) -> AbstractContextManager[None]:
-        return translated_errors(self.label, private=self.private)
+    @cached_property
+    def _stopper(self) -> Stopper:
+        return Stopper(self.spark)
 
     @contextmanager
-    def working(self) -> Iterator[None]:
-        """For a call that starts jobs or changes something."""
-        with self.errors(), stoppable(self.spark):
+    def calling(self) -> Iterator[None]:
+        """For every call to Spark. Even reading a file's columns starts a job."""
+        with translated_errors(self.label, private=self.private), self._stopper.watching():
             yield
 
 
@@ -185,7 +187,7 @@ def _configure(client: Client, settings: Mapping[str, str], resources: ExitStack
     before = conf.getAll
 
     def restore() -> None:
-        with suppress(SayanError), client.errors():
+        with suppress(SayanError), client.calling():
             for name in settings:
                 if name in before:
                     conf.set(name, before[name])

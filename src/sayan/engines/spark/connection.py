@@ -6,6 +6,7 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,6 +23,8 @@ from sayan.engines.spark.sql import exact_path, identifier
 from sayan.engines.spark.storage import Storage
 from sayan.errors import ConfigError, QueryError, SayanError
 from sayan.sql.model import PUBLISHED_SCHEMAS
+
+_ROWS_PER_FETCH = 1000
 
 
 class SparkConnection(Connection):
@@ -41,7 +44,7 @@ class SparkConnection(Connection):
         self.client = connect(target, resources, write=write)
         self.label = self.client.label
         self.spark = self.client.spark
-        self.errors = self.client.errors
+        self.calling = self.client.calling
         if write and self.client.lacks_folder:
             raise self.client.lacks_folder
         resources.callback(self._unregister_all)
@@ -100,7 +103,7 @@ class SparkConnection(Connection):
         if key in self._registered or key not in self.listings:
             return
         listing = self.listings[key]
-        with self.errors():
+        with self.calling():
             if frame is None and listing.query:
                 frame = self.frame(listing.query)
             elif frame is None:
@@ -116,7 +119,7 @@ class SparkConnection(Connection):
                 if identifier(key) in self.listings[reader].query:
                     self._unregister(reader)
             if self.is_borrowed:
-                with self.errors():
+                with self.calling():
                     self.spark.catalog.dropTempView(key)
 
     def _unregister_all(self) -> None:
@@ -127,11 +130,11 @@ class SparkConnection(Connection):
     def frame(self, query: str) -> DataFrame:
         for key in aliases_in(query):
             self._register(key)
-        with self.errors():
+        with self.calling():
             return self.spark.sql(query)
 
     def types(self, frame: DataFrame) -> dict[str, str]:
-        with self.errors():
+        with self.calling():
             columns = frame.schema.fields
         local.refuse_repeated_names(column.name for column in columns)
         return {column.name: column.dataType.simpleString() for column in columns}
@@ -139,7 +142,7 @@ class SparkConnection(Connection):
     def read_shared(self, file: Path, kind: str) -> DataFrame:
         """Have Spark read a file that this process wrote."""
         try:
-            with self.errors():
+            with self.calling():
                 frame = self.spark.read.format(kind).load(exact_path(f"file:{file}"))
                 _ = frame.schema
         except QueryError as error:
@@ -154,14 +157,14 @@ class SparkConnection(Connection):
 
     def rows(self, query: str) -> list[Row]:
         frame = self.frame(query)
-        with self.client.working():
+        with self.calling():
             return [tuple(row) for row in frame.collect()]
 
     def ask(self, sql: str) -> tuple[list[str], Iterator[Row]]:
         # Spark would carry out any command at once, so all but these are put inside a query.
         if not re.match(r"\s*(show|describe|desc)\s", sql, re.IGNORECASE):
             sql = f"select * from (\n{sql.strip().rstrip(';')}\n)"
-        with self.errors():
+        with self.calling():
             frame = self.spark.sql(sql)
             fields = frame.schema.fields
             # Python would get zoned timestamps in its own zone, and without saying so.
@@ -170,9 +173,15 @@ class SparkConnection(Connection):
                 for n, column in enumerate(fields)
             )
             frame = frame.toDF(*(f"_{n}" for n in range(len(fields)))).selectExpr(*values)
+        return [column.name for column in fields], self._fetched(frame)
 
-        def rows() -> Iterator[Row]:
-            with self.errors():
-                yield from map(tuple, frame.toLocalIterator())
-
-        return [column.name for column in fields], rows()
+    def _fetched(self, frame: DataFrame) -> Iterator[Row]:
+        """In batches, so that Ctrl-C is not held back while the caller handles a row."""
+        with self.calling():
+            rows = frame.toLocalIterator()
+        while True:
+            with self.calling():
+                batch = list(islice(rows, _ROWS_PER_FETCH))
+            if not batch:
+                return
+            yield from map(tuple, batch)

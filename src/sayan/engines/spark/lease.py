@@ -62,7 +62,7 @@ class _Lease:
 
     def _holder(self) -> tuple[str, int] | None:
         catalog = self._catalog
-        with catalog.client.errors():
+        with catalog.client.calling():
             if not catalog.client.spark.catalog.tableExists(identifier(*catalog.lease)):
                 return None
         ((token, renewed),) = catalog.run(f"select run, renewed from {identifier(*catalog.lease)}")

@@ -37,7 +37,7 @@ class SparkLoader(Loader):
         self._store_numbered(place, self._connection.frame(query))
 
     def _store_numbered(self, place: Place, frame: DataFrame) -> None:
-        with self._connection.errors():
+        with self._connection.calling():
             numbered = frame.coalesce(_MOST_PARTITIONS).selectExpr(
                 "*", f"monotonically_increasing_id() as {ROW}"
             )
@@ -70,7 +70,7 @@ class SparkLoader(Loader):
             raise self._connection.client.lacks_folder
         folder = self._scratch / "exported"
         source = sql.identifier(alias(relation.schema, relation.name))
-        with self._connection.client.working():
+        with self._connection.calling():
             rows = self._connection.frame(f"select * from {source}")
             rows.write.parquet(f"file:{folder}", mode="overwrite")
         parts = ", ".join(map(exact_path, sorted(folder.glob("*.parquet"))))

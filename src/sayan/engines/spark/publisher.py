@@ -24,7 +24,7 @@ class SparkPublisher(Publisher):
         self._dialect = dialect
         self._listings = connection.listings
         self._storage = connection.storage
-        self._working = connection.client.working
+        self._calling = connection.calling
         self._views_read_this_run = False
 
     def quoted(self, place: Place) -> str:
@@ -61,7 +61,7 @@ class SparkPublisher(Publisher):
     def _write(self, frame: DataFrame, path: str) -> str:
         """Write a frame as Parquet, and give the structure of what was written."""
         types = self._connection.types(frame)
-        with self._working():
+        with self._calling():
             if "void" in types.values():
                 # Parquet has no type for a bare null. DuckDB stores one as an integer too.
                 values = [
@@ -104,7 +104,7 @@ class SparkPublisher(Publisher):
         new = Manifest(generation=old.generation + 1, listings=listings, litter=litter)
         file = connection.scratch / "manifest.jsonl"
         file.write_text("\n".join(new.lines()))
-        with self._working():
+        with self._calling():
             connection.read_shared(file, "text").write.text(manifest_path)
 
         publication = Publication(connection.catalog, old, new)

@@ -61,8 +61,8 @@ class Storage:
             self._drop(stand_in)
 
     def discard(self) -> None:
-        if self._database in self._catalog.schemas:
-            self._drop(self._database)
+        # Ctrl-C can come between making the database and noting that it is there.
+        self._drop(self._database)
 
     def _drop(self, schema: str) -> None:
         # Without cascade, so that it fails if someone has put a table there.
