@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from sayan.schedule import Task, Workers, run_tasks
+from sayan.schedule import Task, Workers, run_tasks, side_by_side
 
 PATIENCE = 30
 
@@ -30,6 +30,19 @@ def test_each_task_runs_once_and_after_those_that_it_waits_for(seed):
     assert sorted(done) == list(tasks)
     for name, task in tasks.items():
         assert set(task.after[:-1]) <= set(done[: done.index(name)])
+
+
+def test_calls_side_by_side_give_their_results_in_order_whichever_ends_first():
+    second_is_done = threading.Event()
+
+    def call(word):
+        if word == "first":
+            assert second_is_done.wait(PATIENCE)
+        second_is_done.set()
+        return word.upper()
+
+    assert side_by_side(call, ["first", "second"], Several()) == ["FIRST", "SECOND"]
+    assert side_by_side(call, [], Several()) == []
 
 
 def test_independent_tasks_run_at_the_same_time():

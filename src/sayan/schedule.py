@@ -1,10 +1,15 @@
 """Runs tasks as soon as those that they wait for are done, several at a time."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import partial
 from graphlib import TopologicalSorter
 from threading import Condition
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _SECONDS_BETWEEN_INTERRUPTS = 0.02
 
@@ -65,14 +70,14 @@ def run_tasks(
     tasks: Mapping[str, Task],
     workers: Workers,
     *,
-    on_start: Callable[[str], None],
+    on_start: Callable[[str], None] = lambda _: None,
     one_at_a_time: bool = False,
 ) -> None:
     """Each task must come after those that it waits for. Of the ready ones, the first starts.
 
     `on_start` is called in the caller's thread. A failure or Ctrl-C stops the other tasks too.
     """
-    if one_at_a_time or workers.most == 1 or len(tasks) == 1:
+    if one_at_a_time or workers.most == 1 or len(tasks) < 2:
         for name, task in tasks.items():
             workers.rest()
             on_start(name)
@@ -100,3 +105,17 @@ def run_tasks(
                     graph.done(running.pop(finished))
         finally:
             crew.stop(workers.interrupt)
+
+
+def side_by_side(
+    call: Callable[[Item], Result], items: Iterable[Item], workers: Workers
+) -> list[Result]:
+    """Like `map`, for calls that do not depend on each other."""
+    results: dict[int, Result] = {}
+
+    def run(place: int, item: Item) -> None:
+        results[place] = call(item)
+
+    tasks = {str(place): Task(partial(run, place, item)) for place, item in enumerate(items)}
+    run_tasks(tasks, workers)
+    return [results[place] for place in range(len(tasks))]

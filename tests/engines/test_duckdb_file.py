@@ -237,7 +237,7 @@ def test_rows_keep_their_numbers_after_a_delete(file):
         engine.create(Model("core.one", "a number", numbers(1)))
         engine.publish()
     with writing(file) as engine:
-        last = f"select {ROW} from ({engine.numbered('sayan_store.rows')}) where n = 99999"
+        last = f"select {ROW} from ({engine.numbered('sayan_store.rows').rows}) where n = 99999"
         before = engine.scalar(last)
         engine.delete("sayan_store.rows", "n < 99999")
         engine.create(Model("core.one", "a number", numbers(2, 2_000_000)))

@@ -8,6 +8,7 @@ from datetime import datetime
 
 from sayan.contract import INPUT_TABLES
 from sayan.engines import Target, open_engine
+from sayan.engines.base import Numbered
 from sayan.inputs.table import InputTable
 from sayan.steps import Steps
 from sayan.store.portions import Selection
@@ -35,7 +36,7 @@ def store(engine, folder, plans):
 
 def as_of(month, name, columns):
     rows = f"select * from work.{name} where since <= {month} and {month} < until"
-    return InputTable(INPUT_TABLES[name], rows, columns)
+    return InputTable(INPUT_TABLES[name], Numbered(f"({rows})"), columns)
 
 
 def alarms(folder, plans, *, first_loads=()):

@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 
 from sayan.contract import INPUT_TABLES
+from sayan.engines.base import Numbered
 from sayan.inputs.table import InputTable
 from sayan.trust import counting, gate
 from sayan.trust.evidence import Evidence
@@ -16,7 +17,7 @@ from sayan.trust.issues import Acceptances
 def test_a_held_source_is_held_in_the_history_too(kind):
     contract = INPUT_TABLES["patient"]
     columns = {name: wanted.sql for name, wanted in contract.types.items()} | {"sex": kind}
-    table = InputTable(contract, "", columns, origin="Ada.parquet")
+    table = InputTable(contract, Numbered(""), columns, origin="Ada.parquet")
     failures = map(" ".join, counting.shape(table).key_failures)
     counts = {"patient": {"ehr": {"records": 1, **dict.fromkeys(failures, 0)}}}
     admission = counting.admit([table], counts)

@@ -150,8 +150,7 @@ def test_a_set_cached_under_the_release_as_written_is_read(server):
     assert found["cvx"].origin is Origin.CACHE
 
 
-def test_a_row_repeated_exactly_in_a_folder_counts_once(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "REMEMBERED_FROM_BYTES", 1)
+def test_a_row_repeated_exactly_in_a_folder_counts_once(tmp_path):
     (tmp_path / "cvx.csv").write_text(CVX + "03,a,First,,,\n" * 2)
     for _checked_then_remembered in range(2):
         assert rows(find_terminology(tmp_path)["cvx"].query) == [("03", "First")]
@@ -175,9 +174,8 @@ def test_a_damaged_cache_says_how_to_mend_it(server):
         find_terminology(None)
 
 
-def test_a_large_file_is_checked_again_only_when_it_changes(tmp_path, monkeypatch):
+def test_a_file_is_checked_again_only_when_it_changes(tmp_path, monkeypatch):
     checks, check = [], folder.count_checked_codes
-    monkeypatch.setattr(cache, "REMEMBERED_FROM_BYTES", 1)
     monkeypatch.setattr(folder, "count_checked_codes", lambda *a: checks.append(a) or check(*a))
     (file := tmp_path / "cvx.csv").write_text(ONE_VACCINE)
     assert find_terminology(tmp_path) == find_terminology(tmp_path)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
 from sayan.engines.addresses import refuse_connection_details
-from sayan.sql.model import is_temporary
+from sayan.sql.model import ROW, is_temporary
 
 STORE = "sayan_store"
 """The schema of Sayan's own records."""
@@ -73,6 +73,21 @@ class Place:
     @property
     def is_temporary(self) -> bool:
         return is_temporary(self.model)
+
+
+@dataclass(frozen=True)
+class Numbered:
+    """Where to read rows with their numbers. A reader of a few columns need not name the rest."""
+
+    relation: str
+    """A name or a bracketed query."""
+    row: str = ROW
+    """The value of `ROW` there."""
+
+    @property
+    def rows(self) -> str:
+        number = "" if self.row == ROW else f", {self.row} as {ROW}"
+        return f"select *{number} from {self.relation} as numbered"
 
 
 def folded(schema: str, name: str) -> tuple[str, str]:

@@ -6,15 +6,28 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from sayan.engines.base import STORE, UNTYPED, Place, Relation, Relations, Row, Target, folded
+from sayan.engines.base import (
+    STORE,
+    UNTYPED,
+    Numbered,
+    Place,
+    Relation,
+    Relations,
+    Row,
+    Target,
+    folded,
+)
 from sayan.engines.parts import Opener
 from sayan.errors import TargetError
 from sayan.privacy import owner_only
 from sayan.schedule import Workers
 from sayan.sql.model import MART_SCHEMAS, Model, UserQuery, rename_relations, words_in
 from sayan.sql.records import Record, RecordTable
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 _MOST_NAMED = 5
 
@@ -56,6 +69,11 @@ class Engine:
     def scratch(self) -> Path:
         """A private folder that lasts as long as the engine is open."""
         return self.connection.scratch
+
+    @property
+    def files(self) -> "DuckDBPyConnection":
+        """The run's DuckDB for local files. Starting another takes as long as a small step."""
+        return self.connection.files
 
     @property
     def default_schema(self) -> str:
@@ -220,14 +238,14 @@ class Engine:
         self._loader.lend(self._place(name), file_query)
 
     def publish(self) -> None:
-        """Make all that this run wrote visible, at once. Nothing can be written afterwards."""
+        """Make all that this run wrote visible, at once. Nothing can be read or written after."""
         self._publisher.publish()
 
     # Reading
 
-    def numbered(self, name: str) -> str:
-        """A query for a loaded table, with the `ROW` column."""
-        return f"select {self._loader.numbered_columns(self._place(name))} from {name}"
+    def numbered(self, name: str) -> Numbered:
+        """How to read a loaded table with its `ROW`."""
+        return self._loader.numbered(self._place(name))
 
     def columns(self, query: str | UserQuery) -> dict[str, str]:
         """The names of a query's columns, and their types as DuckDB spells them."""

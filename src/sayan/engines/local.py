@@ -50,6 +50,15 @@ def connect(
     return db
 
 
+def in_order(db: duckdb.DuckDBPyConnection | None, spill: Path | None) -> duckdb.DuckDBPyConnection:
+    """A connection on which rows keep their order: to `db` if there is one, else to a new one."""
+    if db is None:
+        return connect(spill=spill, ordered=True)
+    cursor = db.cursor()
+    cursor.execute("set enable_progress_bar = false; set session preserve_insertion_order = true")
+    return cursor
+
+
 def describe(db: duckdb.DuckDBPyConnection, query: str) -> dict[str, str]:
     found = [(name, kind) for name, kind, *_ in db.execute(f"describe {query}").fetchall()]
     refuse_repeated_names(name for name, _ in found)

@@ -5,10 +5,13 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from sayan.engines.base import Place, Relation, Relations, Row, Target
+from sayan.engines.base import Numbered, Place, Relation, Relations, Row, Target
 from sayan.schedule import Workers
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 
 class Connection(ABC):
@@ -19,6 +22,8 @@ class Connection(ABC):
     default_schema: str
     relations: Relations
     """What the target had when it was opened. From then on `Engine` keeps it up to date."""
+    files: "DuckDBPyConnection"
+    """DuckDB in this process, under the run's memory limit, to read and write local files."""
 
     @abstractmethod
     def rows(self, query: str) -> list[Row]: ...
@@ -74,9 +79,9 @@ class Loader(ABC):
     @abstractmethod
     def export(self, relation: Relation, path: Path) -> None: ...
 
-    def numbered_columns(self, place: Place) -> str:
-        """The select list that gives a loaded table's columns and `ROW`."""
-        return "*"
+    def numbered(self, place: Place) -> Numbered:
+        """How to read a loaded table."""
+        return Numbered(place.model)
 
 
 class Publisher(ABC):

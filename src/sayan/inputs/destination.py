@@ -59,6 +59,7 @@ class Destination:
             fill_missing=self.fill_missing,
             run_date=self.run_date,
             numbered=True,
+            db=self.engine.files,
         )
 
     def store_files(self, relation: FileRelation, layout: Mapping[str, str]) -> tuple[str, ...]:

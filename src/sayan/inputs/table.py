@@ -8,6 +8,7 @@ from typing import Self
 
 from sayan.contract import Table
 from sayan.engines import Engine
+from sayan.engines.base import Numbered
 from sayan.sql.model import Model, view
 from sayan.sql.quoting import identifier
 from sayan.transform.quality.checked import checked_value
@@ -19,8 +20,7 @@ OWN_PREFIX = "_sayan_"
 @dataclass(frozen=True)
 class InputTable:
     contract: Table
-    rows: str
-    """A query for the stored rows: `columns`, `FILE_COLUMN` and `ROW`."""
+    stored: Numbered
     columns: dict[str, str]
     """Names and types, as supplied."""
     origin: str | None = None
@@ -31,6 +31,11 @@ class InputTable:
     @property
     def name(self) -> str:
         return self.contract.name
+
+    @property
+    def rows(self) -> str:
+        """A query for the stored rows: `columns`, `FILE_COLUMN` and `ROW`."""
+        return self.stored.rows
 
     @property
     def label(self) -> str:
@@ -60,9 +65,10 @@ class InputTable:
 
 
 def stored_table(engine: Engine, contract: Table, relation: str) -> InputTable:
-    rows = engine.numbered(relation)
-    columns = {n: kind for n, kind in engine.columns(rows).items() if not n.startswith(OWN_PREFIX)}
-    return InputTable(contract, rows, columns)
+    stored = engine.numbered(relation)
+    described = engine.columns(stored.rows)
+    columns = {name: kind for name, kind in described.items() if not name.startswith(OWN_PREFIX)}
+    return InputTable(contract, stored, columns)
 
 
 def has_row(engine: Engine, query: str, condition: str) -> bool:
@@ -72,7 +78,8 @@ def has_row(engine: Engine, query: str, condition: str) -> bool:
 def input_layer_views(engine: Engine, table: InputTable) -> Iterator[Model]:
     wrapper = f"input_layer.input_layer__{table.name}"
     columns = ", ".join(map(identifier, table.columns))
-    yield view(wrapper, table.contract.grain, f"select {columns} from ({table.rows}) as supplied")
+    query = f"select {columns} from {table.stored.relation} as supplied"
+    yield view(wrapper, table.contract.grain, query)
     found = engine.find(f"input_layer.{table.name}")
     if not found or found.ours:
         yield view(f"input_layer.{table.name}", table.contract.grain, f"select * from {wrapper}")

@@ -21,6 +21,7 @@ from sayan.run.record import Examined, record
 from sayan.run.session import Session, open_session
 from sayan.steps import Progress
 from sayan.store.history import Command
+from sayan.transform.through_dates import OF_CORE, OF_INPUT
 
 
 def run_build(project: Project, progress: Progress | None = None) -> BuildResult:
@@ -39,9 +40,10 @@ def finish(session: Session, decided: Decided, examined: Examined | None = None)
     stages = [*(examined or ()), built, reconciled, recorded]
     extended = extend(session, built, stages)
     tables = reporting.row_counts(session.engine, built.relations | extended.relations)
+    dates = session.engine.read(OF_CORE)
     furnished = furnish(session)
     publish(session, decided, [*stages, extended, furnished])
-    return reporting.build_result(session, examined, decided, built, reconciled, tables)
+    return reporting.build_result(session, examined, decided, built, reconciled, tables, dates)
 
 
 def run_check(project: Project, *, logical: bool, progress: Progress | None = None) -> CheckResult:
@@ -51,8 +53,9 @@ def run_check(project: Project, *, logical: bool, progress: Progress | None = No
         examined = Examined(loaded, assess(session, loaded, logical=logical))
         undecided = _nothing_decided(loaded)
         recorded = record(session, undecided, examined)
+        dates = session.engine.read(OF_INPUT)
         publish(session, undecided, [*examined, recorded])
-        return reporting.check_result(session, examined)
+        return reporting.check_result(session, examined, dates)
 
 
 def _nothing_decided(loaded: Loaded) -> Decided:

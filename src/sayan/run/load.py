@@ -18,6 +18,7 @@ from sayan.run.reading import Reader
 from sayan.run.session import Session
 from sayan.run.stage import Written
 from sayan.run.unreadable import Unreadable, blame, diagnose
+from sayan.schedule import side_by_side
 from sayan.store.feed_sources import FEED_SOURCES
 from sayan.store.ownership import Stage
 from sayan.store.portions import Batches, Portion
@@ -205,13 +206,15 @@ def _profile(
     """New rows are measured. Those that were kept have the last load's figures."""
     run_id, prefix = session.run_id, session.project.variables.passthrough.prefix
     earlier = profile.recorded(session.engine, [session.before.latest_load])
-    whole = profile.Profile()
-    for name, own in portions.items():
-        if new := [each for each in own if each.stored_by == run_id]:
-            whole += profile.measure(session.engine, run_id, batches.table(new), prefix)
-        kept = [each.data_source for each in own if each.stored_by != run_id]
-        whole += earlier.carried_over(run_id, name, kept)
-    return whole
+
+    def of_table(name: str) -> profile.Profile:
+        kept = [each.data_source for each in portions[name] if each.stored_by != run_id]
+        found = earlier.carried_over(run_id, name, kept)
+        if new := [each for each in portions[name] if each.stored_by == run_id]:
+            found = profile.measure(session.engine, run_id, batches.table(new), prefix) + found
+        return found
+
+    return sum(side_by_side(of_table, portions, session.engine.workers), profile.Profile())
 
 
 def _columns_without_loading(

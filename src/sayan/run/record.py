@@ -9,6 +9,7 @@ from sayan.run.decide import Decided
 from sayan.run.load import Loaded
 from sayan.run.session import Session, actor
 from sayan.run.stage import Written
+from sayan.schedule import side_by_side
 from sayan.sql.model import Model
 from sayan.store import history
 from sayan.store.format import FORMAT
@@ -39,13 +40,13 @@ def record(session: Session, decided: Decided, examined: Examined | None) -> Rec
         terminology=session.terminology,
         catalog_hash=assessed.findings.catalog_hash if assessed else None,
     )
-    for model in (
+    additions = (
         *(_assessment(session, assessed) if assessed else ()),
         history.MAPPINGS.model(examined.loaded.books.mapping_totals if examined else ()),
         history.PROMOTIONS.model(_promotions(session, decided, assessed)),
         history.RUNS.model([entry]),
-    ):
-        engine.append(model)
+    )
+    side_by_side(engine.append, additions, engine.workers)
 
     store = decided.store.trimmed()
     free_unused_rows(engine, decided.store.portions, store.portions)
@@ -55,8 +56,7 @@ def record(session: Session, decided: Decided, examined: Examined | None) -> Rec
         REJECTIONS.model(store.snapshots.rejections),
         PORTIONS.model(store.portions),
     )
-    for model in state:
-        engine.create(model)
+    side_by_side(engine.create, state, engine.workers)
     return Recorded(
         relations=frozenset(
             (

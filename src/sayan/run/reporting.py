@@ -13,10 +13,11 @@ from sayan.run.decide import Decided
 from sayan.run.reconcile import Reconciled
 from sayan.run.record import Examined
 from sayan.run.session import Session
+from sayan.schedule import side_by_side
 from sayan.sql.model import MARTS
 from sayan.transform.marts import MART_OF_TABLE
 from sayan.transform.quality.structural import Result
-from sayan.transform.through_dates import OF_CORE, OF_INPUT
+from sayan.transform.through_dates import ThroughDates
 
 
 def build_result(
@@ -26,6 +27,7 @@ def build_result(
     built: Built,
     reconciled: Reconciled,
     tables: dict[str, int],
+    through_dates: Iterable[ThroughDates],
 ) -> results.BuildResult:
     notices = [*(examined.loaded.notices if examined else ()), *built.notices]
     if (host := session.project.host) and not examined:
@@ -47,7 +49,7 @@ def build_result(
             )
             for each in decided.decisions
         ],
-        through_dates=results.by_source(session.engine.read(OF_CORE)),
+        through_dates=results.by_source(through_dates),
         tables=tables,
         marts=mart_tables(session.engine, tables),
         reused=list(built.reused),
@@ -56,14 +58,16 @@ def build_result(
     )
 
 
-def check_result(session: Session, examined: Examined) -> results.CheckResult:
+def check_result(
+    session: Session, examined: Examined, through_dates: Iterable[ThroughDates]
+) -> results.CheckResult:
     # A build gives these as its reasons for holding, but a check decides nothing.
     faults = (str(each.error) for own in examined.loaded.unreadable.values() for each in own)
     return results.CheckResult(
         **_about(session, examined),
         notices=[*examined.loaded.notices, *dict.fromkeys(faults)],
         quality=_quality(examined.assessed),
-        through_dates=results.by_source(session.engine.read(OF_INPUT)),
+        through_dates=results.by_source(through_dates),
     )
 
 
@@ -96,11 +100,14 @@ def short_of_core(project: Project, checked: results.CheckResult | None) -> resu
 
 def row_counts(engine: Engine, relations: Iterable[str]) -> dict[str, int]:
     """Of the Core tables and marts among these."""
-    return {
-        ".".join(engine.real_name(name)): engine.scalar(f"select count(*) from {name}")
+    names = [
+        name
         for name in sorted(relations)
         if name.partition(".")[0] in ("core", MARTS) or name in MART_OF_TABLE
-    }
+    ]
+    queries = (f"select count(*) from {name}" for name in names)
+    counts = side_by_side(engine.scalar, queries, engine.workers)
+    return {".".join(engine.real_name(name)): n for name, n in zip(names, counts, strict=True)}
 
 
 def mart_tables(engine: Engine, built: Collection[str]) -> dict[str, list[str]]:

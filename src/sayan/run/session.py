@@ -128,6 +128,7 @@ def terminology_of(project: Project, engine: Engine) -> Terminology:
         project.settings.partial_terminology,
         project.release,
         with_headings="ccsr" in project.marts,
+        db=engine.files,
     )
     return (
         with_enterprise_drugs(engine, found) if project.variables.use_coderx_enterprise else found

@@ -7,6 +7,7 @@ from functools import partial
 
 from sayan.contract import Domain
 from sayan.contract.shortfall import Shortfall
+from sayan.engines.base import Numbered
 from sayan.inputs.table import InputTable
 from sayan.project import Project
 from sayan.project.own_tests import own_flag_tables, own_tests_are_repeatable
@@ -21,7 +22,7 @@ from sayan.transform.claims.encounters import known_types
 from sayan.transform.context import Context
 from sayan.transform.quality import flags, metrics, outcomes, structural, suites
 from sayan.transform.quality.catalog.summaries import SERVICE_DATE
-from sayan.transform.quality.checked import checked, checked_value, supplied
+from sayan.transform.quality.checked import checked, checked_values, supplied
 from sayan.transform.quality.declare import FlagTable
 from sayan.transform.quality.metrics.source import members_by_month
 from sayan.transform.quality.metrics.totals import MEMBER_CHANGES, member_changes
@@ -52,7 +53,7 @@ def run_tests(session: Session, loaded: Loaded, *, logical: bool) -> Findings:
     has_metrics = logical and variables.extended_checks_enabled and has_claims
     summaries = list(metrics.summaries(through_dates.OF_INPUT.name)) if has_metrics else []
 
-    tables = [replace(t, rows=f"select * from {supplied(t.name)}") for t in loaded.tables]
+    tables = [replace(t, stored=Numbered(supplied(t.name))) for t in loaded.tables]
     models = [counting.counts_table(tables), profile.months_table(tables), *summaries]
     if has_claims:
         models += [
@@ -155,11 +156,11 @@ def _input_views(loaded: Loaded, sources: Collection[str | None]) -> Iterator[Mo
 
 def tested_views(table: InputTable) -> Iterator[Model]:
     """The views through which the tests read an input table."""
-    contract, rows = table.contract, f"({table.rows}) as supplied"
+    contract, rows = table.contract, f"{table.stored.relation} as supplied"
     as_supplied = {name: identifier(name) for name in table.columns}
-    as_checked = {name: checked_value(contract, table.columns, name) for name in contract.types}
+    as_checked = checked_values(contract, table.columns)
     for name, values in ((supplied(table.name), as_supplied), (checked(table.name), as_checked)):
-        yield wide_view(name, contract.grain, [(values | {ROW: ROW}, rows)])
+        yield wide_view(name, contract.grain, [(values | {ROW: table.stored.row}, rows)])
 
 
 def _outcomes(session: Session, passes: Sequence[flags.Pass]) -> list[outcomes.Outcome]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
-from sayan.sql.expressions import union_all
+from sayan.sql.expressions import listed, union_all
 from sayan.sql.quoting import identifier
 from sayan.sql.run_date import parameters_of
 
@@ -111,23 +111,21 @@ def wide_view(name: str, grain: str, parts: Sequence[tuple[Mapping[str, str], st
 
     An engine may give a table's query just the columns that it names, so that must not end in `*`.
     """
+    columns = parts[0][0].keys()
+    always = {ROW, *(column for column in columns if not _WORD.fullmatch(column))}
 
     def narrowed(wanted: Collection[str]) -> str:
-        def select_list(values: Mapping[str, str]) -> str:
-            kept = (name for name in values if name in wanted or name == ROW or not _is_word(name))
-            return ", ".join(f"{values[name]} as {identifier(name)}" for name in kept)
+        kept = [column for column in columns if column in wanted or column in always]
+        return union_all(
+            f"select {listed(f'{values[n]} as {identifier(n)}' for n in kept)} from {rows}"
+            for values, rows in parts
+        )
 
-        return union_all(f"select {select_list(values)} from {rows}" for values, rows in parts)
-
-    return Model(name, grain, narrowed(parts[0][0]), stored=False, narrowed=narrowed)
+    return Model(name, grain, narrowed(columns), stored=False, narrowed=narrowed)
 
 
 def words_in(query: str) -> set[str]:
     return set(_WORD.findall(query))
-
-
-def _is_word(name: str) -> bool:
-    return _WORD.fullmatch(name) is not None
 
 
 def shared(name: str, grain: str, query: str) -> Model:

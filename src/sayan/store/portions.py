@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from sayan.contract import INPUT_TABLES
 from sayan.engines import Engine
+from sayan.engines.base import Numbered
 from sayan.inputs.files import FILE_COLUMN
 from sayan.inputs.table import InputTable, stored_table
 from sayan.sql.expressions import among, union_all
@@ -52,11 +53,6 @@ def versions_name(table: str, run_id: int) -> str:
     return f"sayan_store.versions__{table}__{run_id}"
 
 
-def row_apart(place: int) -> str:
-    """`ROW`, for one of several batches that are read together."""
-    return f"{ROW} + {place * _ROWS_PER_BATCH}" if place else ROW
-
-
 @dataclass(frozen=True)
 class Selection:
     """Some sources' rows in one batch."""
@@ -66,8 +62,15 @@ class Selection:
     is_whole: bool
 
     @property
-    def condition(self) -> str:
-        return "true" if self.is_whole else among(self.batch.source, self.sources)
+    def from_where(self) -> str:
+        """What follows FROM."""
+        condition = "true" if self.is_whole else among(self.batch.source, self.sources)
+        return f"{self.batch.stored.relation} as supplied where {condition}"
+
+    def row(self, place: int) -> str:
+        """`ROW`, if this is at `place` among several batches that are read together."""
+        number = self.batch.stored.row
+        return f"{number} + {place * _ROWS_PER_BATCH}" if place else number
 
 
 class Batches:
@@ -99,11 +102,10 @@ class Batches:
             return first.batch
         columns = ", ".join([*map(identifier, first.batch.columns), FILE_COLUMN])
         rows = union_all(
-            f"select {columns}, {row_apart(place)} as {ROW} from ({each.batch.rows}) as batch"
-            f" where {each.condition}"
+            f"select {columns}, {each.row(place)} as {ROW} from {each.from_where}"
             for place, each in enumerate(selections)
         )
-        return replace(first.batch, rows=rows)
+        return replace(first.batch, stored=Numbered(f"({rows})"))
 
 
 def free_unused_rows(engine: Engine, before: Sequence[Portion], after: Sequence[Portion]) -> None:

@@ -10,7 +10,7 @@ from sayan.inputs.table import has_row
 from sayan.sql.model import ROW, Model, wide_view
 from sayan.sql.quoting import identifier
 from sayan.sql.widening import Side, common_type_or_text, widened
-from sayan.store.portions import Batches, Portion, Selection, row_apart
+from sayan.store.portions import Batches, Portion, Selection
 from sayan.transform.normalize.casting import cast
 from sayan.transform.normalize.rows import promoted
 
@@ -26,7 +26,7 @@ def merged_columns(batches: Batches, portions: Iterable[Portion]) -> dict[str, s
     standard: set[str] = set()
     for each in batches.select(portions):
         standard.update(each.batch.contract.types)
-        rows = f"select * from ({each.batch.rows}) as batch where {each.condition}"
+        rows = f"select * from {each.from_where}"
         for name, kind in each.batch.columns.items():
             side = Side(identifier(name), kind, partial(has_row, batches.engine, rows))
             sides.setdefault(spelling.setdefault(name.lower(), name), []).append(side)
@@ -61,8 +61,8 @@ def _part(
         values[extension.name] = _null(extension.type)
         if own := spelt.get(extension.name.lower()):
             values[extension.name] = widened(identifier(own), supplied[own], extension.type)
-    values |= {FILE_COLUMN: FILE_COLUMN, ROW: row_apart(place)}
-    return values, f"({selection.batch.rows}) as supplied where {selection.condition}"
+    values |= {FILE_COLUMN: FILE_COLUMN, ROW: selection.row(place)}
+    return values, selection.from_where
 
 
 def _nothing(contract: Table, extensions: Collection[Extension]) -> tuple[dict[str, str], str]:

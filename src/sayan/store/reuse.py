@@ -141,6 +141,8 @@ def _stale_by_date(
     engine: Engine, plan: Plan, models: Sequence[Model], kept: Mapping[SourceName, Provenance]
 ) -> dict[SourceName, frozenset[str]]:
     """For each kept source, the models whose rows its new date can change."""
+    if not kept:
+        return {}
     parameters: dict[str, frozenset[str]] = {}
     for model in in_build_order(models, [model.name for model in models]):
         inherited = (parameters.get(name, frozenset()) for name in model.reads)

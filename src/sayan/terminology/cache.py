@@ -14,8 +14,6 @@ from sayan.paths import user_path
 from sayan.version import __version__
 
 CACHE_VARIABLE = "SAYAN_CACHE_DIR"
-# A smaller file is checked in a few thousandths of a second.
-REMEMBERED_FROM_BYTES = 100_000
 
 _PACKAGES = {
     "readmissions": "quality-measures",
@@ -91,16 +89,14 @@ class Receipt:
         state = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
         digest = hashlib.sha256(repr((__version__, query, state)).encode()).hexdigest()
         self._path = cache_folder() / "checked" / digest
-        self._is_worthwhile = status.st_size >= REMEMBERED_FROM_BYTES
 
     def exists(self) -> bool:
         with suppress(OSError):
-            return self._is_worthwhile and self._path.exists()
+            return self._path.exists()
         return False
 
     def write(self) -> None:
         """Without a cache that can be written to, the file is simply checked again."""
-        if self._is_worthwhile:
-            with suppress(OSError):
-                self._path.parent.mkdir(parents=True, exist_ok=True)
-                self._path.touch()
+        with suppress(OSError):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._path.touch()

@@ -22,6 +22,7 @@ def find_terminology(
     release: Release | None = None,
     *,
     with_headings: bool = True,
+    db: "DuckDBPyConnection | None" = None,
 ) -> Terminology:
     """Every declared code set, as it stands for one run.
 
@@ -43,12 +44,12 @@ def find_terminology(
     downloaded = downloaded_files(release or Release())
     found: dict[str, SetInForce] = {}
     if files or downloaded:
-        with local.connect(spill=None, ordered=True) as db:
-            found |= folder_sets(db, files, partial)
+        with local.in_order(db, spill=None) as reader:
+            found |= folder_sets(reader, files, partial)
             wanted = {name: file for name, file in downloaded.items() if name not in found}
-            found |= cached_sets(db, wanted, partial)
+            found |= cached_sets(reader, wanted, partial)
             if with_headings:
-                found = {name: _with_headings(db, each) for name, each in found.items()}
+                found = {name: _with_headings(reader, each) for name, each in found.items()}
     return {
         name: found.get(name) or bundled_set(code_set) or _absent_set(code_set)
         for name, code_set in CODE_SETS.items()

@@ -1,7 +1,7 @@
 """DuckDB in this process, with the target's file or a run's private copy of it attached."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from threading import get_ident
 
@@ -18,7 +18,7 @@ from sayan.engines.duckdb.attaching import (
     new_file,
 )
 from sayan.engines.parts import Connection
-from sayan.errors import SayanError, no_room_in
+from sayan.errors import no_room_in
 from sayan.paths import user_path
 from sayan.sql.model import PUBLISHED_SCHEMAS
 from sayan.sql.quoting import identifier, literal
@@ -39,7 +39,7 @@ class DuckDBConnection(Connection):
         self._is_writing = copy is not None
         self.label = str(self._path)
         self.scratch = scratch
-        self.db = local.connect(scratch / "target-spill", target.memory_limit)
+        self.db = self.files = local.connect(scratch / "target-spill", target.memory_limit)
         resources.callback(self.db.close)
         self.catalog = _CATALOG
         self._memory_limit = target.memory_limit
@@ -132,11 +132,6 @@ class DuckDBConnection(Connection):
             self._cursors.popitem()[1].close()
         self._setting_up = ""
         self.rows(f"use memory; detach {identifier(self.catalog)}")
-
-    def read_published(self) -> None:
-        """Go on with the target itself. A writer may have been quicker, which spoils nothing."""
-        with suppress(SayanError):
-            self._use(self._path, READ_ONLY)
 
     def rows(self, query: str) -> list[Row]:
         with self.errors():

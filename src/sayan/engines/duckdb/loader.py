@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from sayan.engines import local
-from sayan.engines.base import INPUT_ROW, Place, Relation
+from sayan.engines.base import INPUT_ROW, Numbered, Place, Relation
 from sayan.engines.duckdb.connection import DuckDBConnection
 from sayan.engines.parts import Loader, Publisher
 from sayan.sql.model import ROW
@@ -34,14 +34,15 @@ class DuckDBLoader(Loader):
     def lend(self, place: Place, file_query: str) -> None:
         self._publisher.create(place, file_query, grain=INPUT_ROW, stored=False)
 
-    def numbered_columns(self, place: Place) -> str:
+    def numbered(self, place: Place) -> Numbered:
         stored = self._connection.describe(f"select * from {self._publisher.quoted(place)}")
+        if not any(column.startswith(_USERS_ROWID) for column in stored):
+            return Numbered(place.model, row="rowid")
         columns = ", ".join(
             f"{identifier(column)} as {identifier(column.removeprefix(_USERS_ROWID))}"
             for column in stored
         )
-        is_renamed = any(column.startswith(_USERS_ROWID) for column in stored)
-        return f"{columns if is_renamed else '*'}, rowid as {ROW}"
+        return Numbered(f"(select {columns}, rowid as {ROW} from {place.model})")
 
     def export(self, relation: Relation, path: Path) -> None:
         source = f"{identifier(relation.schema)}.{identifier(relation.name)}"

@@ -1,6 +1,7 @@
 """Changes the private copy statement by statement. Publishing puts it in the target's place."""
 
 from collections.abc import Collection
+from threading import Lock
 
 from sayan.engines.base import Place, comment_for, folded, kind_of
 from sayan.engines.duckdb.connection import WORK, DuckDBConnection
@@ -25,6 +26,7 @@ class DuckDBPublisher(Publisher):
         self._is_stored = {name: found.stored for name, found in connection.relations.items()}
         """For each relation that is there now."""
         self._schemas = {found.schema for found in connection.relations.values()}
+        self._adding_schema = Lock()
         if copy:
             self.workers = DuckDBWorkers(connection)
 
@@ -42,9 +44,10 @@ class DuckDBPublisher(Publisher):
         self._space.make_room()
 
     def _add_schema(self, schema: str) -> None:
-        if schema not in self._schemas:
-            self._run(f"create schema if not exists {identifier(schema)}")
-            self._schemas.add(schema)
+        with self._adding_schema:
+            if schema not in self._schemas:
+                self._run(f"create schema if not exists {identifier(schema)}")
+                self._schemas.add(schema)
 
     def create(self, place: Place, query: str, *, grain: str, stored: bool) -> None:
         kind, name = kind_of(stored), self.quoted(place)
@@ -99,4 +102,3 @@ class DuckDBPublisher(Publisher):
             finished = self._space.compacted() or finished
         self._connection.detach()
         self._copy.replace_target(finished)
-        self._connection.read_published()

@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack
 from decimal import Decimal
-from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import duckdb
 import psycopg
 
 from sayan.engines import local
@@ -26,9 +24,10 @@ class PostgresConnection(Connection):
     def __init__(self, target: Target, resources: ExitStack, *, write: bool) -> None:
         self.label = describe_address(target.address)
         self._is_writing = write
-        self._memory_limit = target.memory_limit
         self._type_names: dict[tuple[int, int], str] = {}
         self.scratch = Path(resources.enter_context(TemporaryDirectory(prefix="sayan-")))
+        spill = self.scratch / "target-spill"
+        self.files = resources.enter_context(local.connect(spill, target.memory_limit))
         self.db = connect(target.address)
         # With no rollback: a pooler then ends the session, and whatever a user's query left in it.
         resources.callback(self.db.close)
@@ -38,12 +37,6 @@ class PostgresConnection(Connection):
         if write:
             self._give_identities(target)
             self.run(CREATE_TRY_CAST)
-
-    @cached_property
-    def files(self) -> duckdb.DuckDBPyConnection:
-        """Reads and writes local files, which most readers never do."""
-        db = local.connect(self.scratch / "target-spill", self._memory_limit)
-        return self._resources.enter_context(db)
 
     def _begin(self, target: Target) -> None:
         with self.errors():

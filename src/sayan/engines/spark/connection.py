@@ -39,7 +39,6 @@ class SparkConnection(Connection):
 
         spill = Path(resources.enter_context(TemporaryDirectory(prefix="sayan-")))
         self.files = local.connect(spill, target.memory_limit)
-        """Reads and writes local files."""
         resources.callback(self.files.close)
         self.client = connect(target, resources, write=write)
         self.label = self.client.label

@@ -66,6 +66,7 @@ def read_files(
     run_date: date | None = None,
     encoding: str | None = None,
     numbered: bool = False,
+    db: duckdb.DuckDBPyConnection | None = None,
 ) -> FileRelation:
     """Check the files of one table, and describe how to read them.
 
@@ -76,7 +77,7 @@ def read_files(
     if not files:
         raise InputError("There are no files to read. Check the path or pattern.")
     run_date = run_date or default_run_time().date()
-    with local.connect(scratch / "spill", ordered=True) as connection:
+    with local.in_order(db, scratch / "spill") as connection:
         reading = Reading(contract, scratch, connection, run_date, encoding=encoding)
         try:
             parsed_files = [_read(file, reading) for file in files]

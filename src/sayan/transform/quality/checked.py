@@ -6,6 +6,7 @@ from sayan.contract import Table, Type
 from sayan.contract.families import Family, family_of, satisfies
 from sayan.sql.quoting import identifier
 from sayan.transform.normalize.casting import can_fail, cast
+from sayan.transform.normalize.rows import select_list
 
 
 def supplied(table: str) -> str:
@@ -46,7 +47,9 @@ def _if_countable(number: str) -> str:
     return f"case when {number} between -1e21 and 1e21 then {number} end"
 
 
+def checked_values(contract: Table, columns: Mapping[str, str]) -> dict[str, str]:
+    return {name: checked_value(contract, columns, name) for name in contract.types}
+
+
 def checked_columns(contract: Table, columns: Mapping[str, str]) -> str:
-    return ", ".join(
-        f"{checked_value(contract, columns, name)} as {name}" for name in contract.types
-    )
+    return select_list(checked_values(contract, columns))

@@ -2,7 +2,10 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
+from functools import partial
 
+from sayan.engines import Engine
+from sayan.schedule import side_by_side
 from sayan.steps import Steps
 from sayan.store.portions import Batches, Portion
 from sayan.store.state import Store
@@ -46,8 +49,9 @@ def compare(
     for source, is_new, month, count in engine.rows(queries.members_by_month()):
         members.setdefault((source, is_new), {})[month] = count
     tables: dict[str | None, dict[str, TableTurnover]] = {source: {} for source, _ in members}
-    for table in claims_tables:
-        for source, turnover in _read(steps, table):
+    read = side_by_side(partial(_read, engine), claims_tables, engine.workers)
+    for table, by_source in zip(claims_tables, read, strict=True):
+        for source, turnover in by_source.items():
             tables.setdefault(source, {})[table] = turnover
     for name in kept:
         engine.drop(name)
@@ -101,10 +105,10 @@ def sides(
         yield queries.Side(selection, is_new=False)
 
 
-def _read(steps: Steps, table: str) -> Iterator[tuple[str, TableTurnover]]:
+def _read(engine: Engine, table: str) -> dict[str, TableTurnover]:
     names = list(queries.counts(table))
     found: dict[str, tuple[list[Cohort], list[Cohort]]] = {}
-    for row in steps.engine.rows(queries.cohorts(table)):
+    for row in engine.rows(queries.cohorts(table)):
         source, is_new, fate, is_institutional, served_in, paid_in, paid, unreached, *counts = row
         cohort = Cohort(
             fate=Fate(fate),
@@ -116,14 +120,11 @@ def _read(steps: Steps, table: str) -> Iterator[tuple[str, TableTurnover]]:
         )
         found.setdefault(source, ([], []))[is_new].append(cohort)
     persons: dict[str, dict[Fate, int]] = {}
-    for source, fate, count in steps.engine.rows(queries.persons(table)):
+    for source, fate, count in engine.rows(queries.persons(table)):
         persons.setdefault(source, {})[Fate(fate)] = count
-    for source, (before, now) in found.items():
-        yield (
-            source,
-            TableTurnover(
-                before=Claims(tuple(before)),
-                now=Claims(tuple(now)),
-                persons=persons.get(source, {}),
-            ),
+    return {
+        source: TableTurnover(
+            before=Claims(tuple(before)), now=Claims(tuple(now)), persons=persons.get(source, {})
         )
+        for source, (before, now) in found.items()
+    }

@@ -51,7 +51,7 @@ class Side:
             columns.append(f"{value} as {name}")
         return f"""
             select {batch.source} as data_source, {int(self.is_new)} as is_new, {listed(columns)}
-            from ({batch.rows}) as batch where {self.selection.condition}"""
+            from {self.selection.from_where}"""
 
 
 def watched_columns(table: str) -> list[str]:
