@@ -42,10 +42,13 @@ def combine(
     for (selected, scan, where, _), group in groups.items():
         paths = [parsed.data for parsed in group]
         number = f", {_file_number(paths, numbers)} as {FILE_NUMBER}" if numbered else ""
-        selects.append(
+        rows = (
             f"select {selected}, {_file_name(paths, longer_names)} as {FILE_COLUMN}"
             f"{number} from {scan.over(paths)} as file_rows where {where}"
         )
+        # Several files keep the cores busy by themselves.
+        shares = group[0].shares if len(group) == 1 else ()
+        selects += [f"{rows} and {share}" for share in shares] or [rows]
     return union_all(selects), types
 
 

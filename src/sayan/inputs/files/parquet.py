@@ -1,5 +1,6 @@
 """Parquet files, whose types are passed on as they are."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import duckdb
@@ -9,6 +10,11 @@ from sayan.inputs.files.names import column_names
 from sayan.inputs.files.parsed import ParsedFile, Reading, Scan, Selected
 from sayan.sql.quoting import exact_path, identifier, parquet_rows
 
+_POSITION = "file_row_number"
+_LONG_GROUP_ROWS = 250_000
+# Each share has to skip the rows before its own.
+_MOST_SHARES = 4
+
 
 def read_parquet(file: Path, reading: Reading) -> ParsedFile:
     path, execute = exact_path(file), reading.connection.execute
@@ -16,6 +22,9 @@ def read_parquet(file: Path, reading: Reading) -> ParsedFile:
         schema = execute(f"select name, num_children from parquet_schema({path})").fetchall()
         names = column_names(file, _top_level_names(schema), reading.contract)
         found = execute(f"describe from {parquet_rows(file)}").fetchall()
+        [(rows, groups, cores)] = execute(f"""
+            select num_rows, num_row_groups, current_setting('threads')
+            from parquet_file_metadata({path})""").fetchall()
     except duckdb.Error as error:
         raise InputError(
             "is not a whole Parquet file. It may be cut short, or be another kind of "
@@ -26,7 +35,18 @@ def read_parquet(file: Path, reading: Reading) -> ParsedFile:
         name: Selected(identifier(written), type_name)
         for name, (written, type_name, *_) in zip(names, found, strict=True)
     }
-    return ParsedFile(file, file, Scan("read_parquet"), columns)
+    hides_position = _POSITION in map(str.lower, names)
+    has_long_groups = rows > groups * _LONG_GROUP_ROWS
+    shares = _shares(rows, cores) if has_long_groups and not hides_position else ()
+    return ParsedFile(file, file, Scan("read_parquet"), columns, shares=shares)
+
+
+def _shares(rows: int, cores: int) -> tuple[str, ...]:
+    """DuckDB gives a row group to one core, and pandas writes a million rows to a group."""
+    count = min(cores, _MOST_SHARES)
+    # Open at both ends, so that no row is left out if the file has grown since.
+    starts = [f"{_POSITION} >= {rows * share // count}" for share in range(1, count)]
+    return tuple(f"{start} and not {end}" for start, end in pairwise(["true", *starts, "false"]))
 
 
 def _top_level_names(schema: list[tuple[str, int | None]]) -> list[str]:

@@ -59,6 +59,8 @@ class ParsedFile:
     scan: Scan
     columns: dict[str, Selected]
     where: str = "true"
+    shares: tuple[str, ...] = field(default=(), kw_only=True)
+    """Conditions that divide its rows among the cores, if one scan would not."""
     reads_date: bool = field(default=False, kw_only=True)
     """Whether the run date settled a century, so that another date could give other values."""
     has_last_line_end: bool | None = field(default=None, kw_only=True)
