@@ -8,6 +8,8 @@ import traceback
 import pytest
 
 import sayan
+from sayan.opening import open_project
+from sayan.project import Options
 from sayan.pushing import sending
 from tests.support.rows import span, write_inputs
 
@@ -53,6 +55,43 @@ def test_each_run_that_publishes_is_pushed_and_a_failed_push_keeps_it(cli, delta
 
     assert sayan.build(tmp_path, push=False).pushed is None
     assert people(delta) == ["A"]
+
+
+@pytest.mark.slow
+def test_a_trial_under_another_target_is_not_pushed(cli, delta, tmp_path):
+    (tmp_path / "sayan.yml").write_text(SETTINGS.format("delta://lake"))
+    deliver(tmp_path, "A")
+    sayan.build(tmp_path)
+
+    deliver(tmp_path, "A", "B")
+    trial = cli("build", "--target", "trial.duckdb")
+    assert (trial.returncode, people(delta)) == (0, ["A"])
+    assert "was not pushed" in trial.stdout
+
+    cli("push", "--target", "trial.duckdb")
+    assert people(delta) == ["A", "B"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "existing", "target", "is_aside"),
+    [
+        ("", "sayan.duckdb", None, False),
+        ("", "sayan.duckdb", "trial.duckdb", True),
+        ("", "sayan.duckdb", "folder/../sayan.duckdb", False),
+        ("", "other.duckdb", "other.duckdb", False),
+        ("target: plan.duckdb", "other.duckdb", "other.duckdb", True),
+        ("target: plan.duckdb", "plan.duckdb", "postgresql://127.0.0.1/trial", True),
+        ("target: postgresql://127.0.0.1/plan", "a", "postgresql://127.0.0.1/plan", False),
+        ("target: postgresql://127.0.0.1/plan", "a", "trial.duckdb", True),
+    ],
+)
+def test_which_targets_are_not_the_projects_own(
+    settings, existing, target, is_aside, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "sayan.yml").write_text(settings)
+    (tmp_path / existing).touch()
+    assert open_project(tmp_path, Options(target=target)).builds_aside == is_aside
 
 
 def test_help_and_the_interface_load_no_driver():

@@ -1,7 +1,7 @@
 """A project: a folder's files and settings, with the run's options laid over them."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from decimal import Decimal
 from functools import cached_property
@@ -60,8 +60,24 @@ class Project:
         """The target that an option or sayan.yml names, which wins over the host's."""
         if self.options.target is not None:
             return str(self.options.target)
-        is_set = "target" in self.settings.model_fields_set
-        return str(self.path(self.settings.target).absolute()) if is_set else None
+        return str(self.path(self.settings.target).absolute()) if self._sets_target else None
+
+    @property
+    def _sets_target(self) -> bool:
+        return "target" in self.settings.model_fields_set
+
+    @property
+    def builds_aside(self) -> bool:
+        """Whether the project has a target of its own, and an option names another."""
+        # The default output of a dbt profile is as often for trials as for production.
+        if self.options.target is None or (self.host and not self._sets_target):
+            return False
+        own = replace(self, options=replace(self.options, target=None)).target.address
+        if "://" in own:
+            return own != self.target.address
+        file = user_path(own).resolve()
+        is_in_use = self._sets_target or file.exists()
+        return is_in_use and file != user_path(self.target.address).resolve()
 
     @property
     def given_variables(self) -> dict[str, Any]:

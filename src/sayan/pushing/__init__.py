@@ -15,6 +15,11 @@ from sayan.steps import Progress
 
 __all__ = ["push_after", "push_to"]
 
+_NOT_PUSHED = (
+    "This run was not pushed, because it is not in the project's own target. To push it all the"
+    " same, run `sayan push` with the same --target."
+)
+
 
 def push_to(
     project: Project,
@@ -46,6 +51,8 @@ def push_after(project: Project, result: BuildResult, progress: Progress | None)
     """Does the push that `sayan.yml` asks for. Its failure does not undo the run."""
     if not (project.settings.push and result.run_id and result.reached_core):
         return result
+    if project.builds_aside:
+        return replace(result, notices=[*result.notices, _NOT_PUSHED], stored_in=project.target)
     try:
         with interruptible():
             pushed = push_to(project, None, (), full_refresh=False, progress=progress)
