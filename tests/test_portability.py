@@ -125,6 +125,23 @@ def test_no_published_view_has_a_with_clause_in_a_subquery(models):
     assert [model.name for model in views if has_inner_with(model)] == []
 
 
+@pytest.mark.only_on("duckdb")
+def test_narrowing_the_wide_views_takes_no_column_from_a_table(build, monkeypatch):
+    """It would from one whose query gives a wide view's columns as `*`."""
+
+    def columns():
+        tables = {"medical_claim": [], "patient": [], "provider_attribution": []}
+        built = build(**tables, vars={"data_quality_enabled": True})
+        return built.query("""
+            select table_schema, table_name, column_name from information_schema.columns
+            order by table_schema, table_name, ordinal_position""")
+
+    narrowed = columns()
+    monkeypatch.setattr("sayan.engines.duckdb._OwnDialect.narrows_views", False)
+    assert len(narrowed) > 1000
+    assert narrowed == columns()
+
+
 @pytest.mark.parametrize(
     "query",
     [

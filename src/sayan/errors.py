@@ -1,7 +1,7 @@
 """Every error that Sayan raises on purpose. A message says what, where and what to do next."""
 
 import errno
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass
 from difflib import get_close_matches
@@ -104,6 +104,11 @@ def did_you_mean(name: str, choices: Iterable[str]) -> str:
     by_lower_case = {choice.lower(): choice for choice in choices}
     near = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.7)
     return f" Did you mean {by_lower_case[near[0]]}?" if near else ""
+
+
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
 def require_extra(extra: str, module: str, needed_by: str) -> None:

@@ -3,7 +3,9 @@
 from sayan.contract import claims_core, claims_inputs, clinical_core, clinical_inputs, merged_core
 from sayan.contract.table import Column, Domain, Table, Type
 
-__all__ = ["CORE_TABLES", "INPUT_TABLES", "Column", "Domain", "Table", "Type"]
+__all__ = ["CLAIM_TABLES", "CORE_TABLES", "INPUT_TABLES", "Column", "Domain", "Table", "Type"]
+
+CLAIM_TABLES = ("medical_claim", "pharmacy_claim")
 
 INPUT_TABLES: dict[str, Table] = {
     table.name: table for table in (*claims_inputs.TABLES, *clinical_inputs.TABLES)

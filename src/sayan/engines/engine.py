@@ -20,7 +20,7 @@ from sayan.engines.base import (
     folded,
 )
 from sayan.engines.parts import Opener
-from sayan.errors import TargetError
+from sayan.errors import TargetError, some_of
 from sayan.privacy import owner_only
 from sayan.schedule import Workers
 from sayan.sql.model import MART_SCHEMAS, Model, UserQuery, rename_relations, words_in
@@ -28,8 +28,6 @@ from sayan.sql.records import Record, RecordTable
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
-
-_MOST_NAMED = 5
 
 
 class Engine:
@@ -138,12 +136,10 @@ class Engine:
                 self.relations()[folded(found.schema, found.name)] = replace(found, ours=True)
             self.taken_over += taken
         elif taken:
-            more = f" and {len(taken) - _MOST_NAMED} more" if len(taken) > _MOST_NAMED else ""
-            named = ", ".join(taken[:_MOST_NAMED])
             later = " Once `sayan compare` satisfies you, `sayan build --take-over` replaces them."
             is_marts = all(name.partition(".")[0] in MART_SCHEMAS for name in foreign)
             raise TargetError(
-                f"{self.label} already has {named}{more}, which Sayan did not make"
+                f"{self.label} already has {some_of(taken)}, which Sayan did not make"
                 " and will not replace. Build into another --target, or beside them with"
                 " --vars '{tuva_schema_prefix: sayan}'."
                 + (" Or leave that mart out of `marts`." if is_marts else "")

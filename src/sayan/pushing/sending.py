@@ -9,7 +9,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from sayan.engines import Engine, Target, open_engine
-from sayan.errors import TargetError, require_extra
+from sayan.errors import TargetError, require_extra, some_of
 from sayan.project.destinations import Address
 from sayan.pushing import ledger
 from sayan.pushing.choosing import choose
@@ -24,7 +24,6 @@ from sayan.steps import Progress
 from sayan.store import history
 from sayan.store.format import require_build
 
-_MOST_NAMED = 5
 _AGAIN = "Put that right, and push again."
 _AS_IT_WAS = f"Its tables are as they were. {_AGAIN}"
 
@@ -105,9 +104,8 @@ def _refuse_foreign(destination: Destination, names: Collection[Name]) -> None:
             " build's own tables. Push to another database."
         )
     if foreign := [str(name) for name, maker in makers.items() if maker is Maker.OTHER]:
-        more = f" and {len(foreign) - _MOST_NAMED} more" if len(foreign) > _MOST_NAMED else ""
         raise TargetError(
-            f"{destination.label} already has {', '.join(foreign[:_MOST_NAMED])}{more}, which"
+            f"{destination.label} already has {some_of(foreign)}, which"
             " Sayan did not make and will not replace. Rename or drop what is there, push"
             " elsewhere, or build with --vars '{tuva_schema_prefix: sayan}' to push beside it."
         )

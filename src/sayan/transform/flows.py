@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from sayan.contract import INPUT_TABLES, Domain
+from sayan.contract import CLAIM_TABLES, INPUT_TABLES, Domain
 from sayan.contract.measures import MONTH_KEY
 from sayan.sql.expressions import inline_rows, listed, month_of, same, same_or_null, union_all
 from sayan.sql.model import ROW, Model
@@ -54,7 +54,7 @@ def summed(entries: Iterable[str]) -> str:
 
 def _others(context: Context) -> Iterator[str]:
     for table in context.extensions:
-        if table in ("medical_claim", "pharmacy_claim"):
+        if table in CLAIM_TABLES:
             continue
         paid = "line.paid_amount" if "paid_amount" in INPUT_TABLES[table].types else "0"
         yield _entries(table, "promoted", f"{promoted(table)} as line", paid=paid)

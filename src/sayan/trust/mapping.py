@@ -4,12 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from sayan.contract import INPUT_TABLES
+from sayan.contract import CLAIM_TABLES, INPUT_TABLES
 from sayan.sql.records import RecordTable
 from sayan.store.mappings import Figures, RawFile, RawTrace, total
 from sayan.store.receipts import Receipts
-
-CLAIM_TABLES = ("medical_claim", "pharmacy_claim")
 
 Place = tuple[str, str | None]
 """A table and a source."""

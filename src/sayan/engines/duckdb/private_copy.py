@@ -9,7 +9,6 @@ import shutil
 import stat
 import sys
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -31,7 +30,6 @@ _FINISHED = "finished.duckdb"
 class PrivateCopy:
     def __init__(self, path: Path, resources: ExitStack) -> None:
         self._label = path
-        self._flushing: Future[None] | None = None
         # A symbolic link stays, and the file that it names is replaced.
         self._target = target = Path(os.path.realpath(path))
         with self._errors():
@@ -63,7 +61,6 @@ class PrivateCopy:
         held = self._hold.enter_context(no_writers(target, self._label))
         self._as_copied = self._state()
         shutil.copyfile(target, self.file)
-        self._start_flushing()
         lock_as_reader(held)
         for suffix, log in self._logs().items():
             shutil.copyfile(log, f"{self.file}{suffix}")
@@ -71,18 +68,9 @@ class PrivateCopy:
             with local.translated_errors(private=True, spill=self.folder):
                 _checkpoint(self.file)
 
-    def _start_flushing(self) -> None:
-        """Publishing waits until the copy is on the disk, which can begin during the run."""
-        if sys.platform != "win32":  # There, DuckDB could not open the file meanwhile.
-            copied = self._hold.enter_context(self.file.open("r+b"))
-            pool = self._hold.enter_context(ThreadPoolExecutor(1))
-            self._flushing = pool.submit(os.fsync, copied.fileno())
-
     def replace_target(self, finished: Path) -> None:
         """Publish a file in this run's folder, which is checkpointed and closed."""
         with self._errors():
-            if self._flushing:
-                self._flushing.result()
             finished = finished.replace(self.folder / _FINISHED)
             if self._target.exists():
                 _copy_access(self._target, finished)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
-from sayan.contract import Type
+from sayan.contract import CLAIM_TABLES, Type
 from sayan.engines import Engine
 from sayan.errors import ConfigError, InputError, QueryError
 from sayan.inputs.deliveries import chains, netting, newest
 from sayan.inputs.deliveries.facts import facts, summed_columns, value
 from sayan.inputs.deliveries.order import Deliveries
-from sayan.inputs.deliveries.rule import CLAIM_TABLES, Combine, Reason, Rule, SetAside, amounts_of
+from sayan.inputs.deliveries.rule import Combine, Reason, Rule, SetAside, amounts_of
 from sayan.inputs.deliveries.sifting import Sieve
 from sayan.inputs.feed import Feed
 from sayan.inputs.files import FILE_COLUMN, FILE_NUMBER

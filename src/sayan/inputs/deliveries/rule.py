@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
 
-from sayan.contract import Table
-
-CLAIM_TABLES = ("medical_claim", "pharmacy_claim")
+from sayan.contract import CLAIM_TABLES, Table
 
 _RECORD_KEYS = {
     **dict.fromkeys(CLAIM_TABLES, ("claim_id",)),

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
+from sayan.contract import CLAIM_TABLES
 from sayan.inputs.deliveries.dates import Period, dates_of_paths
-from sayan.inputs.deliveries.rule import CLAIM_TABLES
 from sayan.sql.quoting import inline_table
 from sayan.tools.drafting.adjustments import REPLACES, VERSION, VOID
 from sayan.tools.drafting.paths import periods_of

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from sayan.contract import INPUT_TABLES, Type
-from sayan.inputs.deliveries.rule import CLAIM_TABLES
+from sayan.contract import CLAIM_TABLES, INPUT_TABLES, Type
 from sayan.sql.quoting import literal
 from sayan.tools.drafting.adjustments import draft_adjustments
 from sayan.tools.drafting.cents import in_dollars

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Collection
 
-from sayan.contract import INPUT_TABLES
-from sayan.inputs.deliveries.rule import CLAIM_TABLES
+from sayan.contract import CLAIM_TABLES, INPUT_TABLES
 from sayan.inputs.files.names import contract_spelling
 from sayan.tools.drafting.candidates import Candidate, find_candidates, proof_of, shape_of
 from sayan.tools.drafting.cents import is_in_cents, may_be_in_cents

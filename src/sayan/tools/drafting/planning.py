@@ -4,8 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import permutations, product
 
-from sayan.contract import INPUT_TABLES
-from sayan.inputs.deliveries.rule import CLAIM_TABLES
+from sayan.contract import CLAIM_TABLES, INPUT_TABLES
 from sayan.tools.drafting.headers import have_same_claims, join_headers
 from sayan.tools.drafting.joins import Joined, can_join, join
 from sayan.tools.drafting.matching import match

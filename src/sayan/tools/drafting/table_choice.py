@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from sayan.inputs.deliveries.rule import CLAIM_TABLES
+from sayan.contract import CLAIM_TABLES
 from sayan.tools.drafting.matching import match
 from sayan.tools.drafting.profile import RawTable
 from sayan.tools.drafting.proposal import Proposal

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
+from sayan.contract import CLAIM_TABLES
 from sayan.engines import Engine
 from sayan.errors import ConfigError, did_you_mean
-from sayan.inputs.deliveries.rule import CLAIM_TABLES
 from sayan.inputs.files import FILE_COLUMN
 from sayan.sql.expressions import among
 from sayan.sql.quoting import identifier, literal

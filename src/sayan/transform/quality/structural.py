@@ -10,7 +10,7 @@ from typing import Any
 
 from sayan.contract import Domain, Table, Type
 from sayan.contract.families import Family, family_of, satisfies
-from sayan.errors import did_you_mean
+from sayan.errors import did_you_mean, some_of
 from sayan.sql.expressions import flag, listed
 from sayan.sql.model import Model
 from sayan.sql.quoting import typed_table
@@ -157,7 +157,7 @@ def _judge(shape: Shape, source: str | None, rows: int, *failed: int) -> Structu
 
 
 def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if names[8:] else "")
+    return some_of(names, most=8)
 
 
 def _missing_columns(shape: Shape) -> str:
