@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import groupby
 
+from sayan.contract.sources import source_order
 from sayan.engines import Engine
 from sayan.errors import ConfigError, did_you_mean
 from sayan.store import history
@@ -158,7 +159,7 @@ def _sources(
     input_through = {each.data_source: each for each in engine.read(OF_INPUT)}
     core_through = {each.data_source: each for each in engine.read(OF_CORE)}
     sources = []
-    for name in sorted(names, key=lambda name: (name is None, name or "")):
+    for name in sorted(names, key=source_order):
         own = {n: [o for o in found if o.data_source == name] for n, found in outcomes.items()}
         flows = groupby((e for e in entries if e.data_source == name), lambda e: e.input_table_name)
         is_current = content(name, in_core.get(name)) == content(name, run.run_id)

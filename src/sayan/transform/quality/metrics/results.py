@@ -6,6 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from sayan.contract.sources import source_order
 from sayan.sql.records import RecordTable
 from sayan.transform.context import Context
 from sayan.transform.quality.metrics.checks import CHECKS, Reading
@@ -48,7 +49,7 @@ def evaluate(
     """
     limits = {name: Fraction(value) for name, value in context.thresholds.items()}
     sources = read_sources(totals)
-    for source in sorted(sources, key=lambda name: (name is None, name)):
+    for source in sorted(sources, key=source_order):
         for table in sources[source].tables.values():
             table.paid_through = last_months.get((source, table.name))
         for name, check in CHECKS.items():
