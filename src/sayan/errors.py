@@ -84,6 +84,14 @@ def ctrl_c_as_interrupt() -> Iterator[None]:
         raise
 
 
+def out_of_memory(spill_folder: Path | None = None) -> TargetError:
+    place = f"in {spill_folder}" if spill_folder else "where it spills"
+    return TargetError(
+        "DuckDB ran out of memory or of room to spill. Raise --memory-limit, or free disk"
+        f" space {place}."
+    )
+
+
 def no_room_in(folder: Path) -> TargetError:
     return TargetError(f"Cannot write in {folder}. Free some disk space there, and run again.")
 

@@ -13,9 +13,9 @@ from sayan.errors import (
     NO_ROOM,
     ConfigError,
     QueryError,
-    TargetError,
     ctrl_c_as_interrupt,
     no_room_in,
+    out_of_memory,
 )
 from sayan.privacy import without_values
 from sayan.sql.quoting import identifier, literal
@@ -104,10 +104,7 @@ def translated_errors(*, private: bool, spill: Path) -> Iterator[None]:
         with ctrl_c_as_interrupt():
             yield
     except duckdb.OutOfMemoryException:
-        raise TargetError(
-            "DuckDB ran out of memory or of room to spill. Raise --memory-limit, or free disk"
-            f" space in {spill.parent}."
-        ) from None
+        raise out_of_memory(spill.parent) from None
     except duckdb.InterruptException:
         raise KeyboardInterrupt from None
     except duckdb.Error as error:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-from sayan.errors import TerminologyError, did_you_mean
+from sayan.errors import TerminologyError, did_you_mean, out_of_memory
 from sayan.sql.quoting import identifier, parquet_rows
 from sayan.terminology.code_set import CodeSet
 from sayan.terminology.columns import column_sql, has_lost_zeros
@@ -22,6 +22,8 @@ _UNREADABLE = (duckdb.Error, OSError, EOFError, UnicodeDecodeError, csv.Error, z
 def reading(code_set: CodeSet, shown_as: Path | str) -> Iterator[None]:
     try:
         yield
+    except duckdb.OutOfMemoryException:
+        raise out_of_memory() from None
     except _UNREADABLE as error:
         raise TerminologyError(
             f"Cannot read the code set {code_set.name} from {shown_as}: {_cause(error)}\n"

@@ -25,6 +25,8 @@ def read_parquet(file: Path, reading: Reading) -> ParsedFile:
         [(rows, groups, cores)] = execute(f"""
             select num_rows, num_row_groups, current_setting('threads')
             from parquet_file_metadata({path})""").fetchall()
+    except duckdb.OutOfMemoryException:
+        raise
     except duckdb.Error as error:
         raise InputError(
             "is not a whole Parquet file. It may be cut short, or be another kind of "

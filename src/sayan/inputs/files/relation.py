@@ -10,7 +10,7 @@ import duckdb
 from sayan.clock import default_run_time
 from sayan.contract.table import Table
 from sayan.engines import local
-from sayan.errors import InputError, printable
+from sayan.errors import InputError, out_of_memory, printable
 from sayan.inputs.files.combine import combine, with_folder_columns
 from sayan.inputs.files.formats import parse_file
 from sayan.inputs.files.names import refuse_undecodable_name
@@ -84,6 +84,8 @@ def read_files(
             query, columns = combine(
                 parsed_files, reading, fill_missing=fill_missing, numbered=numbered
             )
+        except duckdb.OutOfMemoryException:
+            raise out_of_memory(scratch.parent) from None
         except duckdb.Error as error:
             raise _explain(files, reading, str(error)) from None
     return FileRelation(
