@@ -110,3 +110,13 @@ def test_core_has_the_dates_of_a_held_sources_promoted_input(new_project):
     assert sorted(project.query(f"{query}_history where run_id = 2")) == [("a", may), ("b", may)]
     mature = "select max(year_month) from data_quality.run_month where mature and run_id = 2"
     assert project.query(mature) == [("202402",)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["build", "check"])
+def test_a_run_without_claims_gives_no_dates_of_an_earlier_one(new_project, command):
+    project = new_project()
+    patients = {"patient": [{"person_id": "P1", "patient_id": "P1", "data_source": "a"}]}
+    assert project.deliver(payer("a", 3), patients).build(gate="off").through_dates
+    project.configure("gate: off\nvars: {claims_enabled: false}")
+    assert getattr(project, command)().through_dates == []

@@ -105,9 +105,9 @@ def _refuse_foreign(destination: Destination, names: Collection[Name]) -> None:
         )
     if foreign := [str(name) for name, maker in makers.items() if maker is Maker.OTHER]:
         raise TargetError(
-            f"{destination.label} already has {some_of(foreign)}, which"
-            " Sayan did not make and will not replace. Rename or drop what is there, push"
-            " elsewhere, or build with --vars '{tuva_schema_prefix: sayan}' to push beside it."
+            f"{destination.label} already has {some_of(foreign)}, which Sayan did not make and"
+            " will not replace. Rename or drop what is there, push elsewhere, or build with"
+            " --vars '{tuva_schema_prefix: sayan}' to push beside it."
         )
 
 

@@ -40,7 +40,7 @@ def finish(session: Session, decided: Decided, examined: Examined | None = None)
     stages = [*(examined or ()), built, reconciled, recorded]
     extended = extend(session, built, stages)
     tables = reporting.row_counts(session.engine, built.relations | extended.relations)
-    dates = session.engine.read(OF_CORE)
+    dates = reporting.through_dates(session.engine, OF_CORE, built)
     furnished = furnish(session)
     publish(session, decided, [*stages, extended, furnished])
     return reporting.build_result(session, examined, decided, built, reconciled, tables, dates)
@@ -53,7 +53,7 @@ def run_check(project: Project, *, logical: bool, progress: Progress | None = No
         examined = Examined(loaded, assess(session, loaded, logical=logical))
         undecided = _nothing_decided(loaded)
         recorded = record(session, undecided, examined)
-        dates = session.engine.read(OF_INPUT)
+        dates = reporting.through_dates(session.engine, OF_INPUT, examined.assessed)
         publish(session, undecided, [*examined, recorded])
         return reporting.check_result(session, examined, dates)
 

@@ -13,8 +13,10 @@ from sayan.run.decide import Decided
 from sayan.run.reconcile import Reconciled
 from sayan.run.record import Examined
 from sayan.run.session import Session
+from sayan.run.stage import Written
 from sayan.schedule import side_by_side
 from sayan.sql.model import MARTS
+from sayan.sql.records import RecordTable
 from sayan.transform.marts import MART_OF_TABLE
 from sayan.transform.quality.structural import Result
 from sayan.transform.through_dates import ThroughDates
@@ -27,7 +29,7 @@ def build_result(
     built: Built,
     reconciled: Reconciled,
     tables: dict[str, int],
-    through_dates: Iterable[ThroughDates],
+    dates: Iterable[ThroughDates],
 ) -> results.BuildResult:
     notices = [*(examined.loaded.notices if examined else ()), *built.notices]
     if (host := session.project.host) and not examined:
@@ -49,7 +51,7 @@ def build_result(
             )
             for each in decided.decisions
         ],
-        through_dates=results.by_source(through_dates),
+        through_dates=results.by_source(dates),
         tables=tables,
         marts=mart_tables(session.engine, tables),
         reused=list(built.reused),
@@ -59,7 +61,7 @@ def build_result(
 
 
 def check_result(
-    session: Session, examined: Examined, through_dates: Iterable[ThroughDates]
+    session: Session, examined: Examined, dates: Iterable[ThroughDates]
 ) -> results.CheckResult:
     # A build gives these as its reasons for holding, but a check decides nothing.
     faults = (str(each.error) for own in examined.loaded.unreadable.values() for each in own)
@@ -67,7 +69,7 @@ def check_result(
         **_about(session, examined),
         notices=[*examined.loaded.notices, *dict.fromkeys(faults)],
         quality=_quality(examined.assessed),
-        through_dates=results.by_source(through_dates),
+        through_dates=results.by_source(dates),
     )
 
 
@@ -108,6 +110,13 @@ def row_counts(engine: Engine, relations: Iterable[str]) -> dict[str, int]:
     queries = (f"select count(*) from {name}" for name in names)
     counts = side_by_side(engine.scalar, queries, engine.workers)
     return {".".join(engine.real_name(name)): n for name, n in zip(names, counts, strict=True)}
+
+
+def through_dates(
+    engine: Engine, table: RecordTable[ThroughDates], stage: Written
+) -> list[ThroughDates]:
+    """None unless the stage owns the table. An earlier run's stays until this one publishes."""
+    return engine.read(table) if table.name in stage.relations else []
 
 
 def mart_tables(engine: Engine, built: Collection[str]) -> dict[str, list[str]]:
