@@ -1,4 +1,5 @@
 import os
+import signal
 from inspect import signature
 from tempfile import TemporaryDirectory
 from zlib import crc32
@@ -58,6 +59,8 @@ def pytest_collection_modifyitems(config, items):
 
 
 def pytest_configure(config):
+    # A shell ignores Ctrl-C in its background jobs, and the tests that press it would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # Here and not in a fixture, since some modules look code sets up as they are collected.
     cache = TemporaryDirectory(prefix="sayan-cache-")
     config.add_cleanup(cache.cleanup)
